@@ -1,0 +1,1 @@
+"""Crible answers one question: can I trust this code?"""

@@ -1,0 +1,1 @@
+"""Users, tokens and enrollment, and who may see which project."""

@@ -1,0 +1,1 @@
+"""The local store of known vulnerabilities, and matching against it."""

@@ -1,0 +1,1 @@
+"""A model that explains computed evidence, and the checks that hold it to the facts."""

@@ -1,0 +1,1 @@
+"""The terminal door: parse the arguments, call one workflow, render its result."""

@@ -1,0 +1,104 @@
+"""What every command writes with: results to stdout or a file, all else to stderr."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from time import monotonic
+from typing import Any, TextIO
+
+from crible.errors import CribleError
+from crible.model.progress import Progress, unwatched
+from crible.render.style import Pen
+
+PROGRESS_DELAY_SECONDS = 0.5
+MAX_WIDTH = 120
+
+
+def pen_for(output: Path | None = None, stream: TextIO | None = None) -> Pen:
+    """The pen for a result that goes to `output`, or else to `stream` (stdout by default)."""
+    stream = stream or sys.stdout
+    if output or not stream.isatty():
+        return Pen()
+    colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return Pen(colour, min(os.get_terminal_size(stream.fileno()).columns or 100, MAX_WIDTH))
+
+
+def emit(result: str | dict[str, Any] | list[Any], output: Path | None = None) -> None:
+    """Write a command's result, in UTF-8: text as it is, and anything else as JSON."""
+    text = result if isinstance(result, str) else json.dumps(result, indent=2)
+    data = (text if text.endswith("\n") else text + "\n").encode(errors="backslashreplace")
+    if output:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        output.write_bytes(data)
+    else:
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+
+
+def say(message: str, label: str = "", style: str = "strong") -> None:
+    pen = pen_for(stream=sys.stderr)
+    print((pen(f"{label}:", style) + " " if label else "") + pen(message), file=sys.stderr)
+
+
+def warn(message: str) -> None:
+    say(message, "warning", "warning")
+
+
+def show_error(error: CribleError | OSError) -> None:
+    from crible.masking import mask
+
+    if isinstance(error, OSError):
+        cause = error.strerror or str(error)
+        error = CribleError(f"{error.filename}: {cause}" if error.filename else cause)
+    say(mask(error.cause), "error", "bad")
+    if error.remedy:
+        say(mask(error.remedy), "help")
+
+
+def can_ask() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """Bars on stderr. They appear only on a terminal, and only once the work has lasted."""
+    if not sys.stderr.isatty():
+        yield unwatched
+        return
+    with ExitStack() as stack:
+        yield _Bars(stack).update
+
+
+class _Bars:
+    def __init__(self, stack: ExitStack) -> None:
+        self._stack = stack
+        self._due = monotonic() + PROGRESS_DELAY_SECONDS
+        self._bars: Any = None
+        self._tasks: dict[str, Any] = {}
+
+    def update(self, label: str, done: int, total: int | None) -> None:
+        if monotonic() < self._due:
+            return
+        if self._bars is None:
+            self._bars = self._stack.enter_context(_rich_bars())
+        if label not in self._tasks:
+            self._tasks[label] = self._bars.add_task(Pen()(label), total=total)
+        self._bars.update(self._tasks[label], completed=done, total=total)
+
+
+def _rich_bars() -> Any:
+    from rich import progress
+    from rich.console import Console
+
+    return progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )

@@ -1,0 +1,81 @@
+"""The `crible` command: finds the subcommand, and turns failures into messages."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from crible.errors import CribleError
+from crible.version import __version__
+
+# Name to module and summary. Only the module of the command that runs is ever imported.
+COMMANDS = {
+    "scan": ("scan", "Check a project's dependencies, code, configuration and secrets."),
+    "vet": ("vet", "Decide whether to adopt a dependency or an upgrade."),
+    "guard": ("guard", "Vet what an install command would add, then run it."),
+    "trace": ("trace", "Record what a program really does, and question the record."),
+    "report": ("report", "Read the ledger: reports, the gate, the trend and exports."),
+    "advisories": ("advisories", "Fill and inspect the local store of known vulnerabilities."),
+    "rules": ("rules", "List, show and test the scanner's rules."),
+    "init": ("init", "Set up coding assistants to use Crible in this project."),
+    "mcp": ("mcp", "Serve MCP on stdio, for a coding assistant."),
+    "trust": ("trust", "Let a settings file, as it is now, do all that settings can."),
+}
+
+EXIT_ERROR = 2
+EXIT_INTERRUPTED = 130
+EXIT_BROKEN_PIPE = 141
+
+
+class Door(click.Group):
+    """A top-level command. Every expected failure below it ends here, as a line or two."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted.", err=True)
+            ctx.exit(EXIT_INTERRUPTED)
+        except BrokenPipeError:
+            # Python flushes stdout again as it exits, and would complain a second time.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(EXIT_BROKEN_PIPE)
+        except (CribleError, OSError) as error:
+            from crible.cli.console import show_error
+
+            show_error(error)
+            ctx.exit(EXIT_ERROR)
+
+
+class _LazyDoor(Door):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"crible.cli.{COMMANDS[cmd_name][0]}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+
+@click.group(
+    "crible",
+    cls=_LazyDoor,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="crible")
+def main() -> None:
+    """Can I trust this code? Crible reads a project, vets a dependency and traces a program.
+
+    \b
+    Examples:
+      crible scan
+      crible vet pypi:requests
+      crible trace run -o build.db -- make
+    """

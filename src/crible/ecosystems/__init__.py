@@ -1,0 +1,1 @@
+"""Package names, version order, and one reader per manifest or lockfile format."""

@@ -1,0 +1,1 @@
+"""What assistants read: checklists, development standards and prompts."""

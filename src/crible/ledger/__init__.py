@@ -1,0 +1,1 @@
+"""The lasting record of projects, reports, findings and decisions."""

@@ -1,0 +1,1 @@
+"""The coding assistants' door: prompts, tools and resources over MCP."""

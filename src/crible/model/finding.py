@@ -1,0 +1,117 @@
+"""A finding: one claim, with the evidence that it points at."""
+
+from dataclasses import dataclass, fields
+from typing import Any, Literal, get_args
+
+from crible.model.severity import CONFIDENCES, RANK, Confidence, Severity
+
+Kind = Literal["code", "config", "secret", "dependency", "hygiene", "reputation", "behaviour"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One place that untrusted data passes on its way to a sink."""
+
+    file_path: str
+    line: int
+    note: str
+
+
+@dataclass(frozen=True, slots=True)
+class AffectedPackage:
+    ecosystem: str
+    name: str
+    version: str
+    fixed_in: str | None = None
+    """The lowest later version that this advisory does not affect."""
+    upgrade_to: str | None = None
+    """The lowest later version that clears every fixable advisory of the package."""
+    direct: bool | None = None
+    dev: bool = False
+    via: tuple[str, ...] = ()
+    imported: bool | None = None
+    """Whether the project's own code imports it. None where that cannot be told."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Finding:
+    fingerprint: str = ""
+    """Set by `identity.fingerprinted`, which needs to see a file's findings together."""
+    rule_id: str
+    kind: Kind
+    title: str
+    severity: Severity
+    confidence: Confidence = "high"
+    cwe: str | None = None
+    owasp: str | None = None
+    file_path: str | None = None
+    line_start: int | None = None
+    line_end: int | None = None
+    evidence: str = ""
+    """For a finding in a file: the flagged lines from `line_start` on, as they stand there."""
+    description: str = ""
+    recommendation: str = ""
+    flow: tuple[Step, ...] = ()
+    anchor: str = ""
+    """A digest of what was flagged, which no move, rename or reformatting changes."""
+    span: tuple[int, int] | None = None
+    """The characters of the first line of `evidence` to underline: from, up to."""
+    package: AffectedPackage | None = None
+    advisory_ids: tuple[str, ...] = ()
+    known_exploited: bool = False
+    unrated: bool = False
+    syscall_ids: tuple[int, ...] = ()
+    references: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        """The contract's fields always, and the others where they say something."""
+        document = {
+            name: list(value) if isinstance(value, tuple) else value
+            for name in _FIELDS
+            if (value := getattr(self, name)) or name in _ALWAYS_WRITTEN
+        }
+        document["flow"] = [
+            {"file_path": step.file_path, "line": step.line, "note": step.note}
+            for step in self.flow
+        ]
+        if package := self.package:
+            document["package"] = {name: getattr(package, name) for name in _PACKAGE_FIELDS}
+            document["package"]["via"] = list(package.via)
+        if self.kind == "behaviour":
+            document["syscall_ids"] = list(self.syscall_ids)
+        return document
+
+    @classmethod
+    def from_json(cls, document: dict[str, Any]) -> "Finding":
+        values: dict[str, Any] = {
+            name: tuple(value) if isinstance(value, list) else value
+            for name, value in document.items()
+            if name in _FIELDS
+        }
+        values["flow"] = tuple(Step(**step) for step in values.get("flow", ()))
+        if package := values.get("package"):
+            values["package"] = AffectedPackage(**package | {"via": tuple(package.get("via", ()))})
+        return cls(**values)
+
+
+_FIELDS = tuple(field.name for field in fields(Finding))
+_PACKAGE_FIELDS = tuple(field.name for field in fields(AffectedPackage))
+_ALWAYS_WRITTEN = frozenset(
+    {"fingerprint", "cwe", "file_path", "line_start", "line_end", "evidence", "recommendation"}
+)
+
+
+def worst_first(finding: Finding) -> tuple[Any, ...]:
+    """A sort key. It is total, so that the order never depends on how findings were collected."""
+    return (
+        not finding.known_exploited,
+        -RANK[finding.severity],
+        finding.package is not None and finding.package.imported is False,
+        CONFIDENCES.index(finding.confidence),
+        finding.file_path or "",
+        finding.line_start or 0,
+        finding.rule_id,
+        finding.span or (0, 0),
+        finding.fingerprint,
+    )

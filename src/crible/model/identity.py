@@ -1,0 +1,39 @@
+"""Fingerprints, which tie a finding to its later sightings."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+
+from crible.model.finding import Finding
+
+
+def digest(*parts: str) -> str:
+    data = "\0".join(parts).encode("utf-8", "surrogatepass")
+    return hashlib.sha256(data).hexdigest()[:32]
+
+
+def text_anchor(*parts: str) -> str:
+    """An anchor that ignores white space, the style of quotes and commas before a bracket."""
+    texts = ("".join(part.split()).replace("'", '"') for part in parts)
+    return digest(*(t.replace(",)", ")").replace(",]", "]").replace(",}", "}") for t in texts))
+
+
+def fingerprinted(findings: Iterable[Finding], prefix: str = "") -> list[Finding]:
+    """Give each finding its fingerprint. Identical ones in a file are numbered from the top.
+
+    `prefix` leads from the top of the repository to the scanned root (`"web/"`), so that the
+    folder a scan starts from makes no difference.
+    """
+    seen: Counter[tuple[str, str, str]] = Counter()
+    done = []
+    for finding in sorted(findings, key=_position):
+        anchor = finding.anchor or text_anchor(finding.evidence or finding.title)
+        key = (finding.rule_id, prefix + finding.file_path if finding.file_path else "", anchor)
+        done.append(replace(finding, anchor=anchor, fingerprint=digest(*key, str(seen[key]))))
+        seen[key] += 1
+    return done
+
+
+def _position(finding: Finding) -> tuple[str, int, tuple[int, int]]:
+    return finding.file_path or "", finding.line_start or 0, finding.span or (0, 0)

@@ -1,0 +1,81 @@
+"""The one document that `scan`, `vet` and `trace report` give, and every renderer reads."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from crible.model.finding import Finding
+from crible.model.gap import Gap
+from crible.model.package import Package
+from crible.model.severity import reaches
+
+SCHEMA = 1
+
+CHECKS = ("deps", "code", "config", "secrets")
+
+
+@dataclass(slots=True)
+class Evidence:
+    """What one examination brought back, before it is joined into a `Result`."""
+
+    findings: list[Finding] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+    packages: list[Package] = field(default_factory=list)
+
+    def add(self, other: "Evidence") -> None:
+        self.findings += other.findings
+        self.gaps += other.gaps
+        self.packages += other.packages
+
+
+@dataclass(frozen=True, slots=True)
+class Ignored:
+    """A finding that a comment in the project hides."""
+
+    finding: Finding
+    reason: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Scope:
+    """What a scan looked at. The ledger needs it to tell "gone" from "not looked for"."""
+
+    prefix: str = ""
+    """From the top of the repository to the scanned root: empty, or ending in `/`."""
+    checks: tuple[str, ...] = CHECKS
+    files: frozenset[str] = frozenset()
+    """The files that were read, relative to the scanned root. Some may have a gap."""
+    excluded: frozenset[str] = frozenset()
+    """The files and folders (ending in `/`) that the project's `exclude` hid."""
+    rule_ids: frozenset[str] = frozenset()
+    """The rules of the packs that ran. Advisories and hygiene run with `deps`."""
+    whole: bool = False
+    """The whole root was walked, with no `--since`: a file in neither set is gone or unreadable."""
+
+
+@dataclass(slots=True, kw_only=True)
+class Result:
+    findings: list[Finding] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+    packages: list[Package] = field(default_factory=list)
+    ignored: list[Ignored] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    stats: dict[str, Any] = field(default_factory=dict)
+    scope: Scope = field(default_factory=Scope)
+
+    def exit_code(self, fail_on: str = "high", allow_gaps: bool = False) -> int:
+        if any(reaches(finding.severity, fail_on) for finding in self.findings):
+            return 1
+        return 2 if not allow_gaps and any(gap.blocking for gap in self.gaps) else 0
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "schema": SCHEMA,
+            "findings": [finding.to_json() for finding in self.findings],
+            "gaps": [gap.to_json() for gap in self.gaps],
+            "packages": [package.to_json() for package in self.packages],
+            "ignored": [
+                ignored.finding.to_json() | {"reason": ignored.reason} for ignored in self.ignored
+            ],
+            "warnings": self.warnings,
+            "stats": self.stats,
+        }

@@ -1,0 +1,20 @@
+"""The one way out to the network, so that `--offline` holds everywhere."""
+
+import httpx2
+
+from crible.errors import Unavailable
+from crible.settings import Settings
+from crible.version import __version__
+
+TIMEOUT_SECONDS = 20
+
+
+def open_client(settings: Settings) -> httpx2.Client:
+    """A client that follows redirects. It drops `Authorization` when one leaves the origin."""
+    if settings.offline:
+        raise Unavailable("offline: no look-up was tried")
+    return httpx2.Client(
+        follow_redirects=True,
+        timeout=TIMEOUT_SECONDS,
+        headers={"User-Agent": f"crible/{__version__}"},
+    )

@@ -1,0 +1,1 @@
+"""Static evidence: what a project's files say. Nothing that is read is ever run."""

@@ -1,0 +1,1 @@
+"""What GitHub and the package indexes know about a dependency."""

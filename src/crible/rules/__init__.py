@@ -1,0 +1,1 @@
+"""Rule packs: their format, their loader and the built-in ones."""

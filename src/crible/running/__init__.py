@@ -1,0 +1,1 @@
+"""What a program really did, from its system calls."""

@@ -1,0 +1,63 @@
+"""Every setting: its name in a file, its variable, its default, and whether it needs trust."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+MAX_CONTENT_CHARS = 200_000
+
+
+def _setting(
+    default: Any, variable: str = "", *, anyone: bool = False, secret: bool = False
+) -> Any:
+    """`anyone` marks what a file may set before the user has trusted it."""
+    metadata = {"variable": variable, "anyone": anyone}
+    return field(default=default, repr=not secret, metadata=metadata)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settings:
+    home: str = _setting("", "CRIBLE_HOME")
+    database_url: str = _setting("", "CRIBLE_DATABASE_URL", secret=True)
+    offline: bool = _setting(False, "CRIBLE_OFFLINE", anyone=True)
+    osv_url: str = _setting("https://storage.googleapis.com/osv-vulnerabilities", "CRIBLE_OSV_URL")
+    kev_url: str = _setting(
+        "https://www.cisa.gov/sites/default/files/feeds/known_exploited_vulnerabilities.json",
+        "CRIBLE_KEV_URL",
+    )
+    popular_url: str = _setting("", "CRIBLE_POPULAR_URL")
+    github_url: str = _setting("https://api.github.com", "CRIBLE_GITHUB_URL")
+    github_token: str = _setting("", "GITHUB_TOKEN", secret=True)
+    model: str = _setting("", "CRIBLE_MODEL")
+    model_url: str = _setting("", "CRIBLE_MODEL_URL")
+    gemini_api_key: str = _setting("", "GEMINI_API_KEY", secret=True)
+    anthropic_api_key: str = _setting("", "ANTHROPIC_API_KEY", secret=True)
+    openai_api_key: str = _setting("", "OPENAI_API_KEY", secret=True)
+    mcp_servers_config: str = _setting("", "MCP_SERVERS_CONFIG", secret=True)
+    token: str = _setting("", "CRIBLE_TOKEN", secret=True)
+    report_language: str = _setting("", "SECREVIEW_REPORT_LANGUAGE", anyone=True)
+    max_content_chars: int = _setting(MAX_CONTENT_CHARS, "SECREVIEW_MAX_CONTENT_CHARS", anyone=True)
+
+    # How a project shapes its own scan.
+    exclude: tuple[str, ...] = _setting((), anyone=True)
+    fail_on: str = _setting("high", anyone=True)
+    rules: tuple[str, ...] = _setting((), anyone=True)
+    disable: tuple[str, ...] = _setting((), anyone=True)
+    project: str = _setting("", anyone=True)
+
+    @property
+    def data_dir(self) -> Path:
+        """Holds the advisory store and the ledger. Whoever writes there creates it."""
+        if self.home:
+            return Path(self.home).expanduser()
+        import platformdirs
+
+        return platformdirs.user_data_path("crible", appauthor=False)
+
+    @property
+    def cache_dir(self) -> Path:
+        if self.home:
+            return self.data_dir / "cache"
+        import platformdirs
+
+        return platformdirs.user_cache_path("crible", appauthor=False)

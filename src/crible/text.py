@@ -1,0 +1,34 @@
+"""Strangers' text: decoding it, and keeping it from acting on a terminal."""
+
+import re
+
+import webencodings
+
+# Controls but tab, then the invisible and direction-changing characters, surrogates and tags.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0a-\x1f\x7f-\x9f\u061c\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff"
+    "\ud800-\udfff\U000e0000-\U000e007f]"
+)
+
+
+def decode(data: bytes) -> str:
+    """Read UTF-8, or what a byte-order mark announces. Every line ends with a bare newline."""
+    text: str = webencodings.decode(data, webencodings.UTF8)[0]
+    return normalise_newlines(text)
+
+
+def normalise_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def printable(text: str) -> str:
+    """One inert line: escapes, newlines and invisible characters are spelled out."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

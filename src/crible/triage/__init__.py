@@ -1,0 +1,1 @@
+"""People's decisions on findings. Nothing else changes a status."""

@@ -1,0 +1,1 @@
+"""The team's door: web pages, REST, and MCP over HTTP."""
