@@ -1,4 +1,4 @@
-"""Which programming language a file is written in."""
+"""Which programming language a file is written in, and whether it is test code."""
 
 import re
 
@@ -17,6 +17,24 @@ _BY_EXTENSION = {
 }
 _BY_INTERPRETER = {"python": "python", "node": "javascript", "tsx": "typescript"}
 _INTERPRETER = re.compile(r"#![^\n]{0,200}?\b(python|node|tsx)[\d.]{0,8}(?:\s|$)")
+
+_TEST_FOLDERS = frozenset(
+    {"test", "tests", "__tests__", "__mocks__", "e2e", "cypress", "js_tests", "testfixtures"}
+    | {"integrationtest", "integration-test", "integration-tests", "integration_tests", "unittests"}
+)
+_TEST_FILE = re.compile(
+    r"(test_.*|.*_tests?|tests|conftest)\.py|.*[.-](spec|test|cy)\.[cm]?[jt]sx?", re.DOTALL
+)
+_JAVA_SOURCE_SET = re.compile(r"(?:^|/)src/([^/]+)/(?:java|resources)/")
+
+
+def is_test_path(path: str) -> bool:
+    """Whether the conventions of pytest, Maven, Gradle, Jest and their like make this a test."""
+    path = path.lower()
+    if source_set := _JAVA_SOURCE_SET.search(path):  # below it, folders are only package names
+        return source_set[1] in ("it", "testfixtures") or source_set[1].endswith("test")
+    *folders, name = path.split("/")
+    return not _TEST_FOLDERS.isdisjoint(folders) or bool(_TEST_FILE.fullmatch(name))
 
 
 def language_of(source: SourceFile) -> str | None:

@@ -7,8 +7,10 @@ from typing import Any
 
 from tree_sitter import Language, Node, Parser, Tree
 
+from crible.model.identity import digest
 from crible.model.source import SourceFile
 from crible.reading.places import place
+from crible.reading.tokens import tokens
 
 _GRAMMARS = {
     "python": ("tree_sitter_python", "language"),
@@ -17,6 +19,17 @@ _GRAMMARS = {
     "typescript": ("tree_sitter_typescript", "language_typescript"),
     "tsx": ("tree_sitter_typescript", "language_tsx"),
 }
+
+MAX_ANCHOR_TOKENS = 400
+_STATEMENT_ENDINGS = ("_statement", "_declaration", "_definition")
+_STATEMENT_LIKE = frozenset(
+    {"decorator", "annotation", "marker_annotation", "elif_clause", "jsx_attribute", "resource"}
+)
+_DEFINITION_STARTS = ("function_", "generator_function_", "method_", "constructor_", "class_")
+_DEFINITION_LIKE = frozenset(
+    {"abstract_class_declaration", "interface_declaration", "enum_declaration"}
+    | {"record_declaration", "variable_declarator", "public_field_definition"}
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,3 +66,34 @@ def parse(source: SourceFile, language: str) -> Parsed:
     data = source.text.encode(errors="replace")
     tree = Parser(chosen).parse(data)
     return Parsed(source, language, chosen, data, tree, source.text.split("\n"))
+
+
+def lineage(root: Node, node: Node) -> list[Node]:
+    """The nodes from `root` down to `node`. `Node.parent` would descend again for each step."""
+    path = [root]
+    while path[-1] != node and (child := path[-1].child_with_descendant(node)):
+        path.append(child)
+    return path
+
+
+def anchor(parsed: Parsed, node: Node) -> str:
+    """A digest of the statement around `node`, and of the names of the definitions around that.
+
+    Moving, commenting or reformatting the code leaves it the same; changing the code does not.
+    """
+    path = lineage(parsed.tree.root_node, node)
+    depth = max((i for i, step in enumerate(path) if _is_statement(step.type)), default=0)
+    words = tokens(path[depth] if depth else node, parsed.data, MAX_ANCHOR_TOKENS)
+    if len(words) == MAX_ANCHOR_TOKENS:  # in a long table, an edit elsewhere is no change here
+        words = tokens(node, parsed.data, MAX_ANCHOR_TOKENS)
+    names = [
+        parsed.text(name)
+        for step in path[:depth]
+        if step.type.startswith(_DEFINITION_STARTS) or step.type in _DEFINITION_LIKE
+        if (name := step.child_by_field_name("name"))
+    ]
+    return digest(".".join(names), *words)
+
+
+def _is_statement(kind: str) -> bool:
+    return kind.endswith(_STATEMENT_ENDINGS) or kind in _STATEMENT_LIKE
