@@ -61,9 +61,10 @@ class Result:
     warnings: list[str] = field(default_factory=list)
     stats: dict[str, Any] = field(default_factory=dict)
     scope: Scope = field(default_factory=Scope)
+    fail_on: str = "high"
 
-    def exit_code(self, fail_on: str = "high", allow_gaps: bool = False) -> int:
-        if any(reaches(finding.severity, fail_on) for finding in self.findings):
+    def exit_code(self, fail_on: str | None = None, allow_gaps: bool = False) -> int:
+        if any(reaches(finding.severity, fail_on or self.fail_on) for finding in self.findings):
             return 1
         return 2 if not allow_gaps and any(gap.blocking for gap in self.gaps) else 0
 

@@ -47,11 +47,14 @@ def load_settings(
     return Settings(**values | environment)
 
 
+def repository_top(folder: Path) -> Path | None:
+    return next((p for p in (folder, *folder.parents) if os.path.exists(p / ".git")), None)
+
+
 def folders_upward(folder: Path) -> list[Path]:
     """`folder` and its parents to the top of its repository; outside one, `folder` alone."""
-    chain = [folder, *folder.parents]
-    top = next((n for n, parent in enumerate(chain) if os.path.exists(parent / ".git")), 0)
-    return chain[: top + 1]
+    top = repository_top(folder) or folder
+    return [parent for parent in (folder, *folder.parents) if parent.is_relative_to(top)]
 
 
 def project_file(folder: Path) -> tuple[Path, bytes, dict[str, Any]] | None:

@@ -1,0 +1,135 @@
+"""A result as SARIF 2.1.0, in the shape that GitHub's code scanning reads."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import quote
+
+from crible.model.finding import Finding
+from crible.model.gap import Gap
+from crible.model.result import Result
+from crible.model.severity import RANK
+from crible.version import __version__
+
+MAX_RESULTS = 25_000  # GitHub refuses a run that has more.
+SCHEMA_ID = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
+
+_LEVELS = {"critical": "error", "high": "error", "medium": "warning", "low": "note", "info": "note"}
+_SCORES = {"critical": "9.5", "high": "8.0", "medium": "5.5", "low": "2.0", "info": "0.0"}
+_LINK_SYNTAX = re.compile(r"[\\\[\]]")
+
+
+def to_sarif(
+    result: Result,
+    *,
+    suppressions: Mapping[str, str] | None = None,
+    properties: Mapping[str, dict[str, Any]] | None = None,
+    default_path: str = "README.md",
+) -> dict[str, Any]:
+    """`suppressions` (a reason) and `properties` are keyed by fingerprint.
+
+    GitHub needs a location for every result: one that has no file stands on `default_path`.
+    """
+    findings, gaps = result.findings[:MAX_RESULTS], list(result.gaps)
+    if left_out := len(result.findings) - len(findings):
+        gaps.append(Gap("SARIF", f"the {left_out:,} least severe findings do not fit in one run"))
+    worst_of_rule: dict[str, Finding] = {}
+    for finding in sorted(findings, key=lambda finding: -RANK[finding.severity]):
+        worst_of_rule.setdefault(finding.rule_id, finding)
+    positions = {rule_id: position for position, rule_id in enumerate(worst_of_rule)}
+    results = []
+    for finding in findings:
+        entry = _result(finding, result.scope.prefix, default_path)
+        entry["ruleIndex"] = positions[finding.rule_id]
+        entry["properties"] |= (properties or {}).get(finding.fingerprint, {})
+        if (reason := (suppressions or {}).get(finding.fingerprint)) is not None:
+            entry["suppressions"] = [
+                {"kind": "external", "status": "accepted", "justification": reason}
+            ]
+        results.append(entry)
+    driver = {
+        "name": "Crible",
+        "semanticVersion": __version__,
+        "rules": [_rule(finding) for finding in worst_of_rule.values()],
+    }
+    run = {
+        "tool": {"driver": driver},
+        "invocations": [_invocation(gaps, result.warnings)],
+        "results": results,
+    }
+    return {"$schema": SCHEMA_ID, "version": "2.1.0", "runs": [run]}
+
+
+def _rule(finding: Finding) -> dict[str, Any]:
+    tags = ["security", finding.kind]
+    if finding.cwe:
+        tags += [finding.cwe, f"external/cwe/{finding.cwe.lower()}"]
+    if finding.owasp:
+        tags.append(finding.owasp)
+    return {
+        "id": finding.rule_id,
+        "shortDescription": {"text": finding.title},
+        "fullDescription": {"text": finding.description or finding.title},
+        "help": {"text": finding.recommendation or finding.title},
+        "defaultConfiguration": {"level": _LEVELS[finding.severity]},
+        "properties": {
+            "tags": list(dict.fromkeys(tags)),
+            "precision": finding.confidence,
+            "security-severity": _SCORES[finding.severity],
+        },
+    }
+
+
+def _result(finding: Finding, prefix: str, default_path: str) -> dict[str, Any]:
+    path = prefix + finding.file_path if finding.file_path else default_path
+    location = _location(path, finding.line_start, finding.line_end)
+    if finding.evidence:
+        location["physicalLocation"]["region"]["snippet"] = {"text": finding.evidence}
+    title = finding.title
+    if (package := finding.package) and package.name not in title:
+        title = f"{package.name} {package.version}: {title}"
+    entry: dict[str, Any] = {
+        "ruleId": finding.rule_id,
+        "level": _LEVELS[finding.severity],
+        "message": _message(f"{title.rstrip('.')}. {finding.recommendation}".strip()),
+        "locations": [location],
+        "partialFingerprints": {"primaryLocationLineHash": finding.fingerprint},
+        "properties": {"severity": finding.severity, "confidence": finding.confidence},
+    }
+    if finding.advisory_ids:
+        entry["properties"]["advisory_ids"] = list(finding.advisory_ids)
+    if finding.flow:
+        steps = [
+            {"location": _location(prefix + s.file_path, s.line) | {"message": _message(s.note)}}
+            for s in finding.flow
+        ]
+        entry["codeFlows"] = [{"threadFlows": [{"locations": steps}]}]
+    return entry
+
+
+def _location(path: str, line: int | None, last_line: int | None = None) -> dict[str, Any]:
+    line = max(line or 1, 1)
+    return {
+        "physicalLocation": {
+            "artifactLocation": {"uri": quote(path.lstrip("/"), errors="surrogateescape")},
+            "region": {"startLine": line, "endLine": max(last_line or line, line)},
+        }
+    }
+
+
+def _invocation(gaps: list[Gap], warnings: list[str]) -> dict[str, Any]:
+    notes = [("error" if g.blocking else "note", f"{g.subject}: {g.reason}") for g in gaps]
+    notes += [("warning", warning) for warning in warnings]
+    return {
+        "executionSuccessful": not any(gap.blocking for gap in gaps),
+        "toolExecutionNotifications": [
+            {"level": level, "message": _message(text)} for level, text in notes
+        ],
+    }
+
+
+def _message(text: str) -> dict[str, str]:
+    """In a SARIF message, `[text](address)` is a link."""
+    return {"text": _LINK_SYNTAX.sub(r"\\\g<0>", text) if "](" in text else text}

@@ -1,0 +1,182 @@
+"""A result for a terminal, in the manner of a compiler: the place, the code, why, the remedy."""
+
+import textwrap
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from crible.model.finding import Finding
+from crible.model.gap import Gap
+from crible.model.result import Result
+from crible.model.severity import SEVERITIES, reaches
+from crible.render.style import Pen
+from crible.render.summary import summary_lines
+from crible.text import counted, printable
+
+MAX_REPEATS = 3
+"""How often one rule is shown in full. Its other findings take a line each."""
+MAX_BRIEF_LINES = 10
+MAX_GAPS_OF_A_KIND = 3
+
+
+def render_result(
+    result: Result,
+    pen: Pen,
+    *,
+    folder: str = "",
+    everything: bool = False,
+    allow_gaps: bool = False,
+) -> str:
+    """`folder` leads from the working folder to the scanned root, so that places can be opened."""
+    parts = _findings(result, pen, folder, everything)
+    parts.append(render_gaps(result.gaps, pen, everything))
+    parts.append("\n".join([*_summary(result, pen), _outcome(result, pen, allow_gaps)]))
+    return "\n\n".join(filter(None, parts))
+
+
+def render_finding(finding: Finding, pen: Pen, folder: str = "") -> str:
+    margin = " " * len(str((finding.line_start or 0) + finding.evidence.count("\n")))
+    heading = pen(f"{finding.severity}[{finding.rule_id}]", finding.severity)
+    lines = [heading + pen(f": {finding.title}", "strong")]
+    if finding.file_path:
+        lines.append(f"{margin}{pen('-->', 'gutter')} {pen(_place(finding, folder))}")
+    lines += _excerpt(finding, pen, margin)
+    for number, step in enumerate(finding.flow, 1):
+        lead = "= flow:" if number == 1 else " " * len("= flow:")
+        where = pen(f"{number}. {folder}{step.file_path}:{step.line}")
+        lines.append(f"{margin} {pen(lead, 'gutter')} {where}  {pen(step.note, 'faint')}")
+    doubt = "" if finding.confidence == "high" else f"{finding.confidence} confidence"
+    label = ", ".join(filter(None, [finding.cwe, doubt]))
+    why = " ".join(filter(None, [finding.description, label and f"({label})"]))
+    for lead, text in (("= why:", why), ("= fix:", finding.recommendation)):
+        if text:
+            first, *rest = wrapped(text, pen, len(margin) + len(lead) + 2)
+            lines += [f"{margin} {pen(lead, 'gutter')} {first.lstrip()}", *rest]
+    return "\n".join(lines)
+
+
+def render_gaps(gaps: Sequence[Gap], pen: Pen, everything: bool = False) -> str:
+    """Every blocking gap, and the first few of each expected limit."""
+    lines = [
+        f"{pen('gap', 'bad')}: {pen(gap.subject, 'strong')}: {pen(gap.reason)}"
+        for gap in gaps
+        if gap.blocking
+    ]
+    alike: dict[str, list[Gap]] = defaultdict(list)
+    for gap in gaps:
+        if not gap.blocking:
+            alike["".join(filter(str.isalpha, gap.reason))[:20]].append(gap)
+    for group in alike.values():
+        shown = _first(group, MAX_GAPS_OF_A_KIND, everything)
+        lines += [
+            f"{pen('limit', 'faint')}: {pen(f'{g.subject}: {g.reason}')}" for g in group[:shown]
+        ]
+        if len(group) > shown:
+            lines.append(pen(f"       and {len(group) - shown:,} more like it (--all)", "faint"))
+    return "\n".join(lines)
+
+
+def severity_counts(findings: Iterable[Finding], pen: Pen) -> str:
+    counts = Counter(finding.severity for finding in findings)
+    return ", ".join(pen(f"{counts[s]:,} {s}", s) for s in SEVERITIES if counts[s])
+
+
+def wrapped(text: str, pen: Pen, indent: int = 0, style: str = "plain") -> list[str]:
+    width = max(pen.width - indent, 40)
+    lines = textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False) or [""]
+    return [" " * indent + pen(line, style) for line in lines]
+
+
+def _findings(result: Result, pen: Pen, folder: str, everything: bool) -> list[str]:
+    """One block per rule and severity, and one for all packages, each where its worst belongs."""
+    groups: dict[tuple[str, str] | None, list[Finding]] = defaultdict(list)
+    for finding in result.findings:
+        key = None if finding.kind == "dependency" else (finding.rule_id, finding.severity)
+        groups[key].append(finding)
+    blocks = []
+    for key, group in groups.items():
+        if key is None:
+            from crible.render.dependencies import render_dependencies
+
+            blocks.append(render_dependencies(group, pen))
+        else:
+            decisive = reaches(group[0].severity, result.fail_on)
+            blocks += _repeated(group, pen, folder, everything, decisive)
+    return blocks
+
+
+def _repeated(
+    group: list[Finding], pen: Pen, folder: str, everything: bool, decisive: bool
+) -> list[str]:
+    """Findings that decide the exit code are never left out."""
+    in_full = len(group) if everything else MAX_REPEATS if decisive else 1
+    blocks = [render_finding(finding, pen, folder) for finding in group[:in_full]]
+    if rest := group[in_full:]:
+        shown = _first(rest, MAX_BRIEF_LINES, decisive)
+        lines = [pen(f"  also at {_place(finding, folder)}") for finding in rest[:shown]]
+        if len(rest) > shown:
+            lines.append(pen(f"  and {len(rest) - shown:,} more (--all)", "faint"))
+        blocks[-1] = "\n".join([blocks[-1], *lines])
+    return blocks
+
+
+def _first(items: Sequence[object], limit: int, everything: bool) -> int:
+    """How many to show. "And 1 more" would take the room of that one."""
+    return len(items) if everything or len(items) <= limit + 1 else limit
+
+
+def _place(finding: Finding, folder: str) -> str:
+    place = f"{folder}{finding.file_path}" if finding.file_path else finding.title
+    return f"{place}:{finding.line_start}" if finding.line_start else place
+
+
+def _excerpt(finding: Finding, pen: Pen, margin: str) -> list[str]:
+    if not finding.evidence.strip():
+        return []
+    bar = pen("|", "gutter")
+    raw = finding.evidence.split("\n")
+    indent = min(len(line) - len(line.lstrip()) for line in raw if line.strip())
+
+    def shown(text: str) -> str:
+        return printable(text[indent:].expandtabs(4))
+
+    lines = []
+    for offset, line in enumerate(raw):
+        number = str(finding.line_start + offset) if finding.line_start else ""
+        lines.append(
+            f"{pen(number.rjust(len(margin)), 'gutter')} {bar} {pen(shown(line))}".rstrip()
+        )
+        if offset == 0 and finding.span:
+            start, end = (len(shown(line[:column])) for column in finding.span)
+            carets = pen("^" * max(end - start, 1), finding.severity)
+            lines.append(f"{margin} {bar} {' ' * start}{carets}")
+    return lines
+
+
+def _summary(result: Result, pen: Pen) -> list[str]:
+    lines = []
+    for label, text in summary_lines(result):
+        first, *rest = wrapped(text, pen, 13)
+        lines += [pen(f"{label:13}", "strong") + first.lstrip(), *rest]
+    found = severity_counts(result.findings, pen) or "nothing"
+    return [*lines, pen(f"{'Found':13}", "strong") + found]
+
+
+def _outcome(result: Result, pen: Pen, allow_gaps: bool) -> str:
+    failing = sum(reaches(finding.severity, result.fail_on) for finding in result.findings)
+    blocking = counted(sum(gap.blocking for gap in result.gaps), "blocking gap")
+    if failing:
+        word, style, why = (
+            "Failed",
+            "bad",
+            f"{counted(failing, 'finding')} at or above {result.fail_on}",
+        )
+    elif result.exit_code() == 0:
+        word, style = "Passed", "good"
+        why = f"nothing at or above {result.fail_on}"
+        if result.fail_on == "none":
+            why = "--fail-on is none, so no finding fails this scan"
+    elif allow_gaps:
+        word, style, why = "Passed", "warning", f"with {blocking} allowed"
+    else:
+        word, style, why = "Incomplete", "warning", f"{blocking} (--allow-gaps accepts that)"
+    return pen(f"{word:13}", style) + pen(why)
