@@ -1,0 +1,73 @@
+"""Replacing secrets with a mark. It errs towards hiding: a finding needs better grounds."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from crible.masking.names import names_a_secret
+from crible.masking.search import Secret, candidates
+from crible.masking.values import MASK, is_reference
+
+__all__ = ["MASK", "find_secrets", "mask", "mask_arguments", "mask_named"]
+
+# Hiding one secret can change how its neighbour reads, so masking repeats until nothing moves.
+MAX_PASSES = 4
+
+
+def find_secrets(text: str) -> list[Secret]:
+    """What `mask` hides, in order and without overlaps."""
+    merged: list[Secret] = []
+    for secret in sorted(candidates(text), key=lambda found: (found.start, -found.end)):
+        if not merged or secret.start > merged[-1].end:
+            merged.append(secret)
+        elif secret.end > merged[-1].end:
+            merged[-1] = replace(merged[-1], end=secret.end)
+    return merged
+
+
+def mask(text: str) -> str:
+    """The text with a mark in place of each secret. It keeps its number of lines."""
+    for _ in range(MAX_PASSES):
+        masked = _hide(text, find_secrets(text))
+        if masked == text:
+            break
+        text = masked
+    return text
+
+
+def mask_named(name: str, value: str) -> str:
+    """The value of an environment variable or a header: all hidden if the name calls for it."""
+    secret_name = names_a_secret(name) or name.lower().endswith(("authorization", "cookie"))
+    if secret_name and name not in ("PWD", "OLDPWD") and not is_reference(value):
+        return _marks(value)
+    return mask(value)
+
+
+def mask_arguments(arguments: Sequence[str]) -> list[str]:
+    """A command line, in which one argument may say that the next is a secret."""
+    secrets = find_secrets(" ".join(arguments))
+    masked, start, passed = [], 0, 0
+    for argument in arguments:
+        end = start + len(argument)
+        while passed < len(secrets) and secrets[passed].end <= start:
+            passed += 1
+        if passed < len(secrets) and secrets[passed].start < end:
+            kept = argument[: max(0, secrets[passed].start - start)]
+            # An argument is one value, spaces included, unless it is a script or an address.
+            whole = not kept or (kept.endswith("=") and " " not in kept)
+            alone = mask(argument)
+            argument = kept + MASK if whole or alone == argument else alone
+        masked.append(argument)
+        start = end + 1
+    return masked
+
+
+def _hide(text: str, secrets: list[Secret]) -> str:
+    pieces, position = [], 0
+    for secret in secrets:
+        pieces += text[position : secret.start], _marks(text[secret.start : secret.end])
+        position = secret.end
+    return "".join(pieces) + text[position:]
+
+
+def _marks(secret: str) -> str:
+    return "\n".join(MASK if line.strip() else line for line in secret.split("\n"))
