@@ -55,6 +55,8 @@ class Finding:
     flow: tuple[Step, ...] = ()
     anchor: str = ""
     """A digest of what was flagged, which no move, rename or reformatting changes."""
+    surroundings: str = ""
+    """Digests of the text before it and after it, as `before:after`. They tell twins apart."""
     span: tuple[int, int] | None = None
     """The characters of the first line of `evidence` to underline: from, up to."""
     package: AffectedPackage | None = None

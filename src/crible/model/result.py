@@ -46,6 +46,8 @@ class Scope:
     """The files that were read, relative to the scanned root. Some may have a gap."""
     excluded: frozenset[str] = frozenset()
     """The files and folders (ending in `/`) that the project's `exclude` hid."""
+    removed: frozenset[str] = frozenset()
+    """With `--since`: the base's files that no longer exist, so that a rename can be followed."""
     rule_ids: frozenset[str] = frozenset()
     """The rules of the packs that ran. Advisories and hygiene run with `deps`."""
     whole: bool = False

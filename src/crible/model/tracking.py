@@ -1,0 +1,123 @@
+"""A finding as the ledger follows it: its status, sightings, proposals and decisions."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any, Literal, get_args
+
+from crible.model.finding import Finding
+from crible.model.record import Record, plain
+from crible.model.severity import Severity
+
+Status = Literal["open", "fixed", "accepted", "false_positive"]
+STATUSES: tuple[Status, ...] = get_args(Status)
+DISMISSALS: tuple[Status, ...] = ("accepted", "false_positive")
+"""The statuses that need a reason and an expiry date."""
+
+Origin = Literal["scan", "assistant", "import"]
+ProposalState = Literal["pending", "applied", "rejected", "replaced", "withdrawn"]
+
+MIN_REASON_CHARS = 10
+MAX_REASON_CHARS = 1_000
+OFFERED_EXPIRY_DAYS = 90
+MAX_EXPIRY_DAYS = 365
+
+
+@dataclass(frozen=True, slots=True)
+class Decision(Record):
+    status: Status
+    reason: str
+    approver: str
+    decided_at: datetime
+    expires_on: date | None
+    """The first day on which the finding counts as open again."""
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal(Record):
+    proposal_id: str
+    finding_id: str
+    proposed_status: Status
+    reason: str
+    proposed_by: str
+    proposed_at: datetime
+    state: ProposalState
+    automatic: bool
+    """Filed by a scan that no longer saw the finding."""
+    seen_since: bool
+    """A later report has seen the finding again, which speaks against `fixed`."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TrackedFinding:
+    id: str
+    project: str
+    finding: Finding
+    """Its severity is the highest that any report gave."""
+    status: Status
+    """As of today: open again after an expiry, or after a sighting that followed `fixed`."""
+    origin: Origin
+    first_seen: datetime
+    last_seen: datetime
+    decision: Decision | None = None
+    """The latest one, even if it has lapsed."""
+    proposal: Proposal | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        facts = ("project", "status", "origin", "first_seen", "last_seen", "decision", "proposal")
+        claim = self.finding.to_json()
+        for internal in ("anchor", "surroundings", "span"):
+            claim.pop(internal, None)
+        return {"id": self.id, **claim, **{name: plain(getattr(self, name)) for name in facts}}
+
+
+@dataclass(frozen=True, slots=True)
+class BriefFinding(Record):
+    id: str
+    title: str
+    severity: Severity
+    status: Status
+    file_path: str | None
+    line_start: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting(Record):
+    report_id: str
+    seen_at: datetime
+    origin: Origin
+    branch: str
+    commit_sha: str
+    title: str
+    severity: Severity
+    file_path: str | None
+    line_start: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class FindingHistory(Record):
+    """Each list has the newest first."""
+
+    tracked: TrackedFinding
+    branches: tuple[str, ...]
+    sightings: tuple[Sighting, ...]
+    sightings_total: int
+    decisions: tuple[Decision, ...]
+    proposals: tuple[Proposal, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FindingFilter:
+    """What is left empty does not filter."""
+
+    project: str | None = None
+    status: str | None = None
+    severity: str | None = None
+    kind: str | None = None
+    rule_id: str | None = None
+    branch: str | None = None
+    """The findings that count on this branch."""
+    search: str | None = None
+    """Words that are all in the title, the path, the rule, the CWE or the advisory ids."""
+    proposed: bool | None = None
+    expires_within: int | None = None
+    """Dismissals that lapse in at most this many days."""
