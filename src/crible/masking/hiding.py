@@ -1,5 +1,7 @@
 """Replacing secrets with a mark. It errs towards hiding: a finding needs better grounds."""
 
+import re
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,6 +13,9 @@ __all__ = ["MASK", "find_secrets", "mask", "mask_arguments", "mask_named"]
 
 # Hiding one secret can change how its neighbour reads, so masking repeats until nothing moves.
 MAX_PASSES = 4
+
+_SPACE = re.compile(r"\s")
+_OPTION = re.compile(r"(?:[\w.-]+=)?")
 
 
 def find_secrets(text: str) -> list[Secret]:
@@ -44,19 +49,20 @@ def mask_named(name: str, value: str) -> str:
 
 def mask_arguments(arguments: Sequence[str]) -> list[str]:
     """A command line, in which one argument may say that the next is a secret."""
-    secrets = find_secrets(" ".join(arguments))
-    masked, start, passed = [], 0, 0
+    # With its own spaces filled in, an argument reads as the one word that it is.
+    words = [_SPACE.sub("_", argument) for argument in arguments]
+    secrets = deque(find_secrets(" ".join(words)))
+    masked, start = [], 0
     for argument in arguments:
         end = start + len(argument)
-        while passed < len(secrets) and secrets[passed].end <= start:
-            passed += 1
-        if passed < len(secrets) and secrets[passed].start < end:
-            kept = argument[: max(0, secrets[passed].start - start)]
-            # An argument is one value, spaces included, unless it is a script or an address.
-            whole = not kept or (kept.endswith("=") and " " not in kept)
-            alone = mask(argument)
-            argument = kept + MASK if whole or alone == argument else alone
-        masked.append(argument)
+        while secrets and secrets[0].end <= start:
+            secrets.popleft()
+        kept = argument[: max(0, secrets[0].start - start)] if secrets else argument
+        is_value = kept != argument and _OPTION.fullmatch(kept)
+        hidden = kept + MASK if is_value else mask(argument)
+        if hidden == argument and kept != argument and " " not in argument:
+            hidden = kept + MASK
+        masked.append(hidden)
         start = end + 1
     return masked
 

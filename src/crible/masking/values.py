@@ -43,7 +43,7 @@ _EXPRESSION = re.compile(
         [(\[](?:$|["'\w.]*(?:$|[,()\]\[\ ]))
       | (?:self|this|cls|os|process|env|settings|config|conf|req|request|args|options|opts|props
           |params|data|form|user|var|local|secrets|import)\.[A-Za-z_]
-      | [\[{(](?:$|[\s"'\]})])
+      | \?[\w ]*\} | [\[{(](?:$|[\s"'\]})])
       | (?:str|string|String|bytes|int|bool|boolean|any)\b(?:$|[\s,;)|])""",
     re.VERBOSE,
 )
@@ -79,14 +79,17 @@ def value_at(text: str, position: int, form: str, name: str, name_start: int) ->
     if header := _BLOCK_HEADER.match(text, position):
         return _block(text, header)
     opening = text[position : position + MAX_REFERENCE_CHARS].partition("\n")[0]
-    if opening.startswith(MASK) or _EXPRESSION.match(opening) or _PROSE.match(opening):
+    if opening.startswith(MASK) or _EXPRESSION.match(opening):
+        return None
+    whole_line = form == "assignment" and _opens_line(text, name_start)
+    if _PROSE.match(opening) and not whole_line:
         return None
     if not (word := _BARE.match(text, position)):
         return None
     bare = _without_closers(word[0])
     if _is_variable(bare, name) or is_reference(bare):
         return None
-    if name and _opens_line(text, name_start) and (line := _REST_OF_LINE.match(text, position)):
+    if whole_line and (line := _REST_OF_LINE.match(text, position)):
         bare = line[0].rstrip(",;")
     return _unless_reference(text, position, position + len(bare), quoted=False)
 

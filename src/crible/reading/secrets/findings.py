@@ -1,0 +1,109 @@
+"""From the stretches that masking would hide to the few that deserve a finding."""
+
+import re
+from bisect import bisect_right
+from functools import cache
+from itertools import accumulate
+
+from crible.masking.kinds import kinds
+from crible.masking.names import words
+from crible.masking.search import Secret, candidates
+from crible.model.finding import Finding
+from crible.model.identity import digest
+from crible.model.severity import Confidence, Severity
+from crible.model.source import SourceFile
+from crible.reading.file_roles import is_test
+from crible.reading.places import place
+from crible.reading.secrets.plausibility import CHOSEN_BY_PEOPLE, PRIVATE_KEY, is_plausible
+from crible.rules.rule import Rule
+
+# A fingerprint is published. It keeps so little of a password's digest that one guess in 256 fits,
+# which confirms nothing. A generated key cannot be guessed, and so can spare more.
+PASSWORD_DIGEST_DIGITS = 2
+KEY_DIGEST_DIGITS = 6
+
+_GOOGLE_API_KEY = "SECRET-016"
+_SHIPPED_TO_CLIENTS = re.compile(r"firebase|maps\.googleapis|mobilesdk_app_id|GOOGLE_APP_ID")
+
+
+@cache
+def secret_rules() -> tuple[Rule, ...]:
+    """The kinds of secret as rules, to be listed and switched off like any other."""
+    return tuple(
+        Rule(
+            id=kind.id,
+            title=kind.name,
+            description="Anyone who can read this file, or its history, can use this secret.",
+            recommendation="Revoke or change it first, since deleting it leaves it in the history. "
+            "Then read the new one from the environment or a secret store.",
+            severity=kind.severity,
+            confidence="medium" if kind.id in CHOSEN_BY_PEOPLE else "high",
+            cwe="CWE-798",
+            owasp="A07:2021 Identification and Authentication Failures",
+            languages=("any",),
+            engine="regex",
+            match={},
+            hit=(),
+            miss=(),
+            pack="built-in:secrets",
+        )
+        for kind in sorted(kinds(), key=lambda kind: kind.id)
+    )
+
+
+def check_secrets(source: SourceFile) -> list[Finding]:
+    """Excerpts are left as they stand in the file: the scan masks those of all findings."""
+    secrets = _distinct(source)
+    if not secrets:
+        return []
+    rules = {rule.id: rule for rule in secret_rules()}
+    lines = source.text.split("\n")
+    starts = [0, *accumulate(len(line) + 1 for line in lines)]
+    for_clients = bool(_SHIPPED_TO_CLIENTS.search(source.text))
+    findings = []
+    for secret in secrets:
+        rule = rules[secret.kind.id]
+        first, last = bisect_right(starts, secret.start), bisect_right(starts, secret.end - 1)
+        offset = starts[first - 1]
+        span = secret.start - offset, min(secret.end - offset, len(lines[first - 1]))
+        severity, confidence = _rating(rule, source.path, for_clients)
+        findings.append(
+            rule.finding(
+                **place(source.path, lines, first, last, span),
+                kind="secret",
+                severity=severity,
+                confidence=confidence,
+                anchor=_anchor(secret, source.text),
+            )
+        )
+    return findings
+
+
+def _distinct(source: SourceFile) -> list[Secret]:
+    """Where two kinds claim the same text, the more telling one decides, for or against."""
+    claimed = bytearray(len(source.text))
+    secrets = []
+    for secret in candidates(source.text, loose=False):
+        if claimed.find(1, secret.start, secret.end) >= 0:
+            continue
+        plausible = is_plausible(secret, source)
+        if plausible or not secret.form:
+            claimed[secret.start : secret.end] = b"\1" * (secret.end - secret.start)
+        if plausible:
+            secrets.append(secret)
+    return sorted(secrets, key=lambda secret: secret.start)
+
+
+def _rating(rule: Rule, path: str, for_clients: bool) -> tuple[Severity, Confidence]:
+    """Test suites make their own key pairs, and Google's keys for apps are public by design."""
+    if (rule.id == PRIVATE_KEY and is_test(path)) or (rule.id == _GOOGLE_API_KEY and for_clients):
+        return "medium", "low"
+    return rule.severity, rule.confidence
+
+
+def _anchor(secret: Secret, text: str) -> str:
+    value = text[secret.start : secret.end]
+    if secret.kind.id == PRIVATE_KEY:
+        value = re.sub(r"\\[nr]|[^A-Za-z0-9]", "", value)
+    digits = PASSWORD_DIGEST_DIGITS if secret.kind.id in CHOSEN_BY_PEOPLE else KEY_DIGEST_DIGITS
+    return digest(words(secret.name), digest(value)[:digits])
