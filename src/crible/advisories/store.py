@@ -1,0 +1,141 @@
+"""Questions that the advisory store answers. Each is an index look-up, whatever its size."""
+
+import json
+import sqlite3
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from functools import cached_property
+from typing import NamedTuple
+
+from crible.advisories.database import reading, store_path
+from crible.advisories.flaw import Advisory, Flaw, merge
+from crible.advisories.ranges import Affected
+from crible.advisories.repositories import repository_key
+from crible.ecosystems.names import GIT, canonical_name
+from crible.settings import Settings
+
+STALE_AFTER_DAYS = 7
+KNOWN_EXPLOITED = "known-exploited"
+"""The name of CISA's list in the store. A list of popular names goes by its ecosystem."""
+
+_ALIAS_GROUP = """
+    WITH RECURSIVE known(id) AS (
+        SELECT ?
+        UNION SELECT alias FROM aliases JOIN known ON advisory = known.id
+        UNION SELECT advisory FROM aliases JOIN known ON alias = known.id
+    )
+    SELECT known.id, advisories.id, summary, details, severity, score, cwe, links
+    FROM known LEFT JOIN advisories ON advisories.id = known.id AND NOT withdrawn
+"""
+
+
+class Coverage(NamedTuple):
+    ecosystem: str
+    records: int
+    newest: str
+    """When the latest of its records was modified."""
+    updated_at: str
+
+    def age_days(self, now: datetime) -> int:
+        return max(0, (now - datetime.fromisoformat(self.updated_at)).days)
+
+    def is_stale(self, now: datetime) -> bool:
+        return self.age_days(now) >= STALE_AFTER_DAYS
+
+
+class Bookmark(NamedTuple):
+    """Where an ecosystem's next sync starts."""
+
+    mirror: str
+    newest: str
+    reloaded_at: str
+
+
+class Store:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._query = database.execute
+
+    def status(self) -> list[Coverage]:
+        rows = self._query("SELECT ecosystem, records, newest, updated_at FROM coverage ORDER BY 1")
+        return [Coverage(*row) for row in rows]
+
+    def covers(self, ecosystem: str) -> bool:
+        return any(coverage.ecosystem == ecosystem for coverage in self.status())
+
+    def affected(self, ecosystem: str, name: str) -> list[Affected]:
+        rows = self._query(
+            "SELECT advisory, ranges, versions FROM affected WHERE ecosystem = ? AND name = ?",
+            (ecosystem, storable(canonical_name(ecosystem, name))),
+        )
+        return [Affected(row[0], ecosystem, json.loads(row[1]), row[2]) for row in rows]
+
+    def flaw(self, name: str, matched: Collection[str] = ()) -> Flaw | None:
+        """The flaw that has this id or alias, with every record that aliases lead to."""
+        spelled = self._query(
+            "SELECT id FROM advisories WHERE id = ?1 "
+            "UNION ALL SELECT alias FROM aliases WHERE alias = ?1",
+            (storable(name.strip()),),
+        ).fetchone()
+        rows = self._query(_ALIAS_GROUP, spelled).fetchall() if spelled else []
+        records = [Advisory(*row[1:]) for row in rows if row[1]]
+        ids = {row[1] or row[0] for row in rows}
+        return merge(records, ids, self._exploited, matched) if records else None
+
+    def packages_affected_by(self, flaw: Flaw) -> list[tuple[str, str]]:
+        return self._query(
+            "SELECT DISTINCT ecosystem, name FROM affected WHERE ecosystem != ? "
+            "AND advisory IN (SELECT value FROM json_each(?)) ORDER BY 1, 2",
+            (GIT, json.dumps(flaw.ids)),
+        ).fetchall()
+
+    def packages_of_repository(self, address: str) -> list[tuple[str, str]]:
+        """The packages of the records whose PACKAGE reference is this repository."""
+        return self._query(
+            "SELECT DISTINCT ecosystem, name FROM repositories JOIN affected USING (advisory) "
+            "WHERE repository = ? AND ecosystem != ? ORDER BY 1, 2",
+            (storable(repository_key(address)), GIT),
+        ).fetchall()
+
+    def knows_repository(self, address: str) -> bool:
+        return bool(self.affected(GIT, repository_key(address)))
+
+    def popular(self, ecosystem: str) -> list[str]:
+        """Canonical names, the most downloaded first."""
+        return self._list(ecosystem)
+
+    def lists(self) -> dict[str, tuple[int, str]]:
+        """Each list's size, and when it was stored."""
+        rows = self._query("SELECT name, size, updated_at FROM lists ORDER BY 1")
+        return {name: (size, updated_at) for name, size, updated_at in rows}
+
+    def bookmark(self, ecosystem: str) -> Bookmark | None:
+        row = self._query(
+            "SELECT mirror, newest, reloaded_at FROM bookmarks WHERE ecosystem = ?", (ecosystem,)
+        ).fetchone()
+        return Bookmark(*row) if row else None
+
+    def modified(self, advisory: str) -> str:
+        """When the stored copy of a record was modified. Empty if there is none."""
+        row = self._query("SELECT modified FROM advisories WHERE id = ?", (advisory,)).fetchone()
+        return row[0] if row else ""
+
+    @cached_property
+    def _exploited(self) -> frozenset[str]:
+        return frozenset(self._list(KNOWN_EXPLOITED))
+
+    def _list(self, name: str) -> list[str]:
+        row = self._query("SELECT items FROM lists WHERE name = ?", (name,)).fetchone()
+        return row[0].split("\n") if row else []
+
+
+@contextmanager
+def open_store(settings: Settings) -> Iterator[Store]:
+    """The user's store, for reading. One that does not exist yet reads as empty."""
+    with reading(store_path(settings)) as database:
+        yield Store(database)
+
+
+def storable(text: str) -> str:
+    """JSON can spell a lone surrogate, which SQLite refuses."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
