@@ -1,0 +1,105 @@
+"""One language's patterns, indexed by the word that marks each, and run on a parsed file."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from crible.model.finding import Finding
+from crible.model.severity import RANK, Severity
+from crible.reading.languages import is_test_path
+from crible.reading.patterns import nodes
+from crible.reading.patterns.names import Name
+from crible.reading.patterns.pattern import Pattern
+from crible.reading.patterns.resolution import names_of
+from crible.reading.patterns.scopes import Scopes
+from crible.reading.patterns.sites import Site, alias_at, site_at
+from crible.reading.patterns.words import words_of
+from crible.reading.places import place
+from crible.reading.syntax import Parsed, anchor
+from crible.rules.rule import Rule
+
+Candidates = list[tuple[Name, Pattern]]
+
+_SWITCH = re.compile(
+    r"verif|valid|secure|trust|self.?signed|skip|ignore|disable|debug|dev(?!ice)|local|prod|cert",
+    re.IGNORECASE,
+)
+_BRANCHES = frozenset({"if_statement", "elif_clause", "ternary_expression"})
+
+
+class Matcher:
+    def __init__(self, patterns: Iterable[Pattern]) -> None:
+        self._by_word: dict[bytes, Candidates] = defaultdict(list)
+        for pattern in patterns:
+            for name in pattern.names:
+                self._by_word[name.words[-1]].append((name, pattern))
+
+    def findings(self, scopes: Scopes) -> Iterator[Finding]:
+        present = scopes.words.present
+        reported: set[tuple[str, int]] = set()
+        for word in sorted(present.intersection(self._by_word)):
+            candidates = [c for c in self._by_word[word] if present.issuperset(c[0].words)]
+            for site in _sites(scopes, word) if candidates else ():
+                for rule in _matching(scopes, site, candidates):
+                    if (rule.id, site.node.id) not in reported:
+                        reported.add((rule.id, site.node.id))
+                        yield _finding(scopes.parsed, site, rule)
+
+
+def severity_in(path: str, severity: Severity) -> Severity:
+    """Test code does on purpose what would be a flaw elsewhere."""
+    return "low" if RANK[severity] > RANK["low"] and is_test_path(path) else severity
+
+
+def _sites(scopes: Scopes, word: bytes) -> Iterator[Site]:
+    """Where `word` is used, under its own name or any that the file gives it."""
+    spellings = [word]
+    for spelling in spellings:
+        for path in scopes.words.paths_to(spelling):
+            if site := site_at(path):
+                yield site
+            alias = None if site and site.kind != "reference" else alias_at(path)
+            if alias and alias.text and alias.text not in spellings:
+                names = [name for name in names_of(scopes, alias) if not name.endswith(")")]
+                is_import = path[-2].type in nodes.STRINGS or path[-2].type.endswith("specifier")
+                if is_import or any(words_of(n.encode())[-1:] == [word] for n in names):
+                    spellings.append(alias.text)
+
+
+def _matching(scopes: Scopes, site: Site, candidates: Candidates) -> Iterator[Rule]:
+    if not (candidates := [c for c in candidates if c[1].kind == site.kind]):
+        return
+    resolved = site.names(scopes)
+    named = dict.fromkeys(p for name, p in candidates if any(map(name.matches, resolved)))
+    for pattern in named:
+        if all(test(scopes, site) for test in pattern.tests):
+            yield pattern.rule
+
+
+def _finding(parsed: Parsed, site: Site, rule: Rule) -> Finding:
+    severity = rule.severity
+    if rule.match.get("switchable") and RANK[severity] > RANK["medium"] and _is_switched(site):
+        severity = "medium"
+    where = parsed.place(site.node)
+    token = site.path[-1]
+    if token.start_point.row > site.node.start_point.row and not rule.match.get("hint"):
+        # In a chain of calls over many lines, the reader needs the link that is at fault.
+        start = parsed.place(token)
+        where = place(
+            parsed.source.path, parsed.lines, start["line_start"], where["line_end"], start["span"]
+        )
+    return rule.finding(
+        **where,
+        severity=severity_in(parsed.source.path, severity),
+        anchor=anchor(parsed, site.node),
+    )
+
+
+def _is_switched(site: Site) -> bool:
+    """Whether it runs only under a condition such as `if options.insecure`."""
+    conditions = (n.child_by_field_name("condition") for n in site.path if n.type in _BRANCHES)
+    return any(
+        _SWITCH.search(nodes.text(condition))
+        for condition in conditions
+        if condition and condition.end_byte <= site.node.start_byte
+    )

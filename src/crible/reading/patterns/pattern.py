@@ -1,0 +1,88 @@
+"""A rule's `[rule.code]` table, checked and compiled for one language."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from crible.errors import InvalidInput
+from crible.reading.patterns import nodes
+from crible.reading.patterns.arguments import SiteTest, compile_argument
+from crible.reading.patterns.conditions import compile_condition, found_in_code, refuse_unknown
+from crible.reading.patterns.expressions import Expression
+from crible.reading.patterns.names import Name, compile_names
+from crible.reading.patterns.scopes import Scopes
+from crible.reading.patterns.sites import KINDS, Kind, Site
+from crible.rules.rule import Rule
+
+_FLAGS = ("hint", "switchable")
+_CONTEXTS = ("near", "not_near", "in_file", "not_in_file")
+_KEYS = (*KINDS, "args", "unless", "value", "receiver", *_CONTEXTS)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Pattern:
+    rule: Rule
+    kind: Kind
+    names: tuple[Name, ...]
+    tests: tuple[SiteTest, ...]
+
+
+def alternatives(rule: Rule) -> list[dict[str, Any]]:
+    """The rule's table once for each entry of `any`, which adds to it."""
+    shared = {key: value for key, value in rule.match.items() if key not in ("any", *_FLAGS)}
+    if not all(isinstance(rule.match.get(flag, False), bool) for flag in _FLAGS):
+        raise InvalidInput("`hint` and `switchable` are true or false")
+    entries = rule.match.get("any", [{}])
+    if not entries or not isinstance(entries, list) or not all(type(e) is dict for e in entries):
+        raise InvalidInput("`any` must be a list of tables")
+    return [shared | entry for entry in entries]
+
+
+def compile_patterns(rule: Rule, language: str) -> list[Pattern]:
+    patterns = []
+    for table in alternatives(rule):
+        refuse_unknown(table, (*_KEYS, *_FLAGS, "any"), "[rule.code]")
+        refuse_unknown(table, _KEYS, "`any`")
+        kinds = [kind for kind in KINDS if kind in table]
+        if not kinds:
+            raise InvalidInput(f"[rule.code] needs one of {', '.join(KINDS)}")
+        tests = tuple(_tests(table, language))
+        patterns += [
+            Pattern(rule, kind, compile_names(table[kind], kind, language), tests) for kind in kinds
+        ]
+    return patterns
+
+
+def _tests(table: dict[str, Any], language: str) -> list[SiteTest]:
+    tests = [_part(key, table[key], language) for key in ("value", "receiver") if key in table]
+    tests += _arguments(table, "args", language)
+    if exceptions := _arguments(table, "unless", language):
+        tests.append(lambda scopes, site: not any(test(scopes, site) for test in exceptions))
+    return tests + [_context(key, table[key]) for key in _CONTEXTS if key in table]
+
+
+def _arguments(table: dict[str, Any], key: str, language: str) -> list[SiteTest]:
+    given = table.get(key, {})
+    if not isinstance(given, dict):
+        raise InvalidInput(f"`{key}` must be a table, such as {key}.shell = true")
+    return [compile_argument(selector, wanted, language) for selector, wanted in given.items()]
+
+
+def _part(key: str, condition: object, language: str) -> SiteTest:
+    holds = compile_condition(condition, language)
+
+    def test(scopes: Scopes, site: Site) -> bool:
+        node = site.value if key == "value" else site.receiver
+        return node is not None and holds(scopes, node)
+
+    return test
+
+
+def _context(key: str, pattern: object) -> SiteTest:
+    expression = Expression(pattern, key)
+
+    def test(scopes: Scopes, site: Site) -> bool:
+        functions = (node for node in site.path if node.type in nodes.FUNCTIONS)
+        around = next(functions, site.path[0]) if key.endswith("near") else site.path[0]
+        return found_in_code(scopes, around, expression) != key.startswith("not_")
+
+    return test

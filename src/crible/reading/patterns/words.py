@@ -1,0 +1,54 @@
+"""A file's words, and the way from each into the syntax tree.
+
+No tree is walked: most files name nothing that a rule wants, and the others name it in few places.
+"""
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from crible.reading.syntax import Parsed, lineage
+
+MAX_STEPS = 2_000_000
+"""Nodes visited for one file. Real files take thousands; only extreme nesting comes near it."""
+
+_WORDS_ONLY = bytes(
+    byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_$" else ord(" ")
+    for byte in range(256)
+)
+
+
+class TooIntricate(Exception):
+    """The file has used up `MAX_STEPS`."""
+
+
+def words_of(data: bytes) -> list[bytes]:
+    return data.translate(_WORDS_ONLY).split()
+
+
+class Words:
+    def __init__(self, parsed: Parsed) -> None:
+        self._root = parsed.tree.root_node
+        self._spaced = b" " + parsed.data.translate(_WORDS_ONLY) + b" "
+        self._steps = 0
+        self.present = frozenset(self._spaced.split())
+
+    def paths_to(self, word: bytes) -> Iterator[list[Node]]:
+        """The lineage of each token that holds `word`, comments aside."""
+        needle = b" " + word + b" "
+        start = self._spaced.find(needle)
+        while start >= 0:
+            token = self._root.descendant_for_byte_range(start, start + len(word))
+            if token and not token.is_extra and token != self._root:
+                yield self.lineage(token)
+            start = self._spaced.find(needle, start + 1)
+
+    def lineage(self, node: Node) -> list[Node]:
+        path = lineage(self._root, node)
+        self.spend(len(path))
+        return path
+
+    def spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > MAX_STEPS:
+            raise TooIntricate
