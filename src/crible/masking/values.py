@@ -29,7 +29,7 @@ _CONTENT = re.compile(r"([^<\n]++)</")
 _QUOTED_WORD = re.compile(r"""(["'`])[^\s"'`]{4,200}\1""")
 _QUOTED_FORMS = frozenset({"annotated", "argument", "fallback", "setter"})
 # In `"password=" + value`, the quote closes a string: what follows is code.
-_JOINED = re.compile(r"""(?:["'] ?| )[+%.] |\)(?:;?$|;?\n)|, |\.format\(|\+\w+[+)]""")
+_JOINED = re.compile(r"""(?:["'] ?| )[+%.] |\)(?:;?$|;?\n)|, | ?\)[,;.]|\.format\(|\+\w+[+)]""")
 _LINE_OPENING = re.compile(r"[ \t]*(?:- |export )?")
 _DEFAULT = re.compile(r"\$\{[\w.-]+:[-=]?([^${}?][^${}]*)\}")
 _REFERENCE = re.compile(

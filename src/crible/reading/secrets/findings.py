@@ -14,7 +14,13 @@ from crible.model.severity import Confidence, Severity
 from crible.model.source import SourceFile
 from crible.reading.file_roles import is_test
 from crible.reading.places import place
-from crible.reading.secrets.plausibility import CHOSEN_BY_PEOPLE, PRIVATE_KEY, is_plausible
+from crible.reading.secrets.commentary import documentation_spans
+from crible.reading.secrets.plausibility import (
+    CHOSEN_BY_PEOPLE,
+    PRIVATE_KEY,
+    WEB_TOKEN,
+    is_plausible,
+)
 from crible.rules.rule import Rule
 
 # A fingerprint is published. It keeps so little of a password's digest that one guess in 256 fits,
@@ -22,8 +28,11 @@ from crible.rules.rule import Rule
 PASSWORD_DIGEST_DIGITS = 2
 KEY_DIGEST_DIGITS = 6
 
+_ILLUSTRATED = CHOSEN_BY_PEOPLE | {WEB_TOKEN}
 _GOOGLE_API_KEY = "SECRET-016"
-_SHIPPED_TO_CLIENTS = re.compile(r"firebase|maps\.googleapis|mobilesdk_app_id|GOOGLE_APP_ID")
+_SHIPPED_TO_CLIENTS = re.compile(
+    r"firebase|maps\.googleapis|(?i:google_?maps?)|mobilesdk_app_id|GOOGLE_APP_ID"
+)
 
 
 @cache
@@ -53,7 +62,7 @@ def secret_rules() -> tuple[Rule, ...]:
 
 def check_secrets(source: SourceFile) -> list[Finding]:
     """Excerpts are left as they stand in the file: the scan masks those of all findings."""
-    secrets = _distinct(source)
+    secrets = _outside_documentation(_distinct(source), source)
     if not secrets:
         return []
     rules = {rule.id: rule for rule in secret_rules()}
@@ -92,6 +101,17 @@ def _distinct(source: SourceFile) -> list[Secret]:
         if plausible:
             secrets.append(secret)
     return sorted(secrets, key=lambda secret: secret.start)
+
+
+def _outside_documentation(secrets: list[Secret], source: SourceFile) -> list[Secret]:
+    if not any(secret.kind.id in _ILLUSTRATED for secret in secrets):
+        return secrets
+    edges = [edge for span in documentation_spans(source) for edge in span]
+    return [
+        secret
+        for secret in secrets
+        if secret.kind.id not in _ILLUSTRATED or bisect_right(edges, secret.start) % 2 == 0
+    ]
 
 
 def _rating(rule: Rule, path: str, for_clients: bool) -> tuple[Severity, Confidence]:

@@ -21,7 +21,7 @@ _HASH = re.compile(
     r"\w*[$:-]|\{(?!noop)[\w-]+\}|ENC[\[(]|\$ANSIBLE_VAULT|vault:|Ag[A-Za-z0-9+/]{300}"
 )
 _NOT_A_VALUE = re.compile(
-    r"""\s|[^ -~]|\$\{|\$\(|\{\{|\#\{|\{\w*\}|%\(|%s\b|<[\w/-]+>|://|\\[dwsb]|\(\?|\[[\w^]-|::
+    r"""\s|[^ -~]|\$\{|\$\(|\{\{|\#\{|\{\w*\}|%\(|%s\b|<[\w/-]+>|://|\\[dwsb]|\(\?|\[[\w^]-|a-z|::
       | ^(?:[~.]{0,2}/[\w.-]+(?:/|$)|[A-Z]:\\|--|[.\#][a-z-]+$|\$[A-Za-z_]\w*$|[&*!][\w-]+$)
       | ^(?:arn|classpath|file|env|urn|ref|op|secret):|^projects/|^__\w+__$|^\[.*\]$|^<.*>$
       | \.(?:json|ya?ml|txt|pem|key|crt|p12|jks|html|js|ts|py|png|svg|env|conf|xml)$
@@ -30,6 +30,7 @@ _NOT_A_VALUE = re.compile(
     re.VERBOSE,
 )
 _WORDS = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}")
+_VARIABLE = re.compile(r"[A-Z]+(?:_[A-Z]+)+|[a-z]+(?:[_.-][a-z]+)+")
 _PHRASE = re.compile(r"[A-Za-z_.:/-]+|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|[a-z]\w*(?:\.[a-z]\w*){2,}")
 
 
@@ -62,6 +63,8 @@ def is_generated(value: str) -> bool:
         return False
     in_words = sum(map(len, _WORDS.findall(value)))
     changes = sum(_class(first) != _class(second) for first, second in pairwise(value))
+    if _VARIABLE.fullmatch(value):
+        return False
     return changes >= len(value) / 4 and in_words < len(value) * 0.6
 
 

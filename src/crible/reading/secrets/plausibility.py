@@ -12,6 +12,7 @@ PRIVATE_KEY = "SECRET-001"
 IN_URL = "SECRET-002"
 IN_HEADER = "SECRET-003"
 NAMED = "SECRET-004"
+WEB_TOKEN = "SECRET-072"
 CHOSEN_BY_PEOPLE = frozenset({IN_URL, IN_HEADER, NAMED})
 
 MIN_PASSWORD_CHARS = 5
@@ -44,6 +45,8 @@ def is_plausible(secret: Secret, source: SourceFile) -> bool:
     if secret.kind.id == PRIVATE_KEY:
         body = "".join(_KEY_LINE.findall(value))
         return len(body) >= MIN_KEY_BODY_CHARS and not looks.is_typed_filler(body[:-24])
+    if secret.kind.id == WEB_TOKEN and is_manual(source.path):
+        return False
     if secret.kind.id not in CHOSEN_BY_PEOPLE:
         return not (looks.is_stand_in(value) or looks.is_typed_filler(value) or _is_words(value))
     value = value.removeprefix("{noop}")
@@ -82,6 +85,8 @@ def _stands_as_a_value(secret: Secret, source: SourceFile) -> bool:
     before = source.text[max(0, secret.start - len(secret.name) - 12) : secret.start]
     if re.search(r"""\?\s*["'][\w.-]+["']\s*:\s*["']$""", before):
         return False  # The two branches of `shown ? "password" : "text"`.
+    if before.endswith(":") and source.text[secret.start] in "+?":
+        return False  # The shell's `${PASSWORD:+set}`.
     if secret.quoted:
         return source.text[secret.end : secret.end + 1] in ("'", '"', "`", "\\", "<")
     # In a program, a bare word is a variable, unless it stands in a connection string.
@@ -92,7 +97,7 @@ def _fits_its_name(secret: Secret, value: str, source: SourceFile) -> bool:
     name = words(secret.name)
     if looks.is_generated(value):
         return True
-    if _SAYS_NOTHING.fullmatch(value.lower()):
+    if _SAYS_NOTHING.fullmatch(value.lower()) or value == secret.name:
         return False
     is_password = not name or bool(_PASSWORD_NAME.search(name))
     if not looks.is_phrase(value):

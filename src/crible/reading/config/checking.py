@@ -1,0 +1,120 @@
+"""Running a set of `[rule.config]` rules on one file."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from crible.errors import InvalidInput
+from crible.model.finding import Finding
+from crible.model.result import Evidence
+from crible.model.severity import RANK, Severity
+from crible.model.source import SourceFile
+from crible.reading.config.conditions import Condition, expression
+from crible.reading.config.kinds import CATCH_ALL, KINDS, kind_named, kind_of
+from crible.reading.config.parsing import parse
+from crible.reading.config.paths import Spot
+from crible.reading.config.sightings import sightings
+from crible.reading.file_roles import is_test
+from crible.reading.places import place
+from crible.rules.rule import Rule, RuleError, RuleSet
+
+_DEVELOPMENT = r"(?:dev|development|local|test)"
+_DEVELOPMENT_FILE = re.compile(rf"-{_DEVELOPMENT}\.\w+$")
+_PROFILE_KEYS = ("spring.config.activate.onprofile", "spring.profiles")
+
+
+@dataclass(frozen=True, slots=True)
+class _Compiled:
+    rule: Rule
+    condition: Condition
+    clue: str | None
+    """An expression that the file's text must hold. It spares parsing, and changes no result."""
+
+
+class ConfigRules:
+    def __init__(self, rules: RuleSet) -> None:
+        self._rules = rules.of("config")
+        self._by_kind: dict[str, list[_Compiled]] = {}
+
+    @cached_property
+    def errors(self) -> list[RuleError]:
+        errors = []
+        for rule in self._rules:
+            try:
+                for language in rule.languages:
+                    _compile(rule, language)
+            except InvalidInput as error:
+                errors.append(RuleError(rule.pack, rule.id, str(error)))
+        return errors
+
+    def check(self, source: SourceFile, language: str | None = None) -> Evidence:
+        if not (kind := kind_of(source, language)):
+            return Evidence()
+        data = source.text.encode("utf-8", "replace")
+        rules = [r for r in self._of(kind) if not r.clue or expression(r.clue).search(data)]
+        is_expected = kind not in CATCH_ALL or bool(language and kind_named(language))
+        if not rules and not is_expected:
+            return Evidence()
+        parsed = parse(source, kind)
+        if parsed.gap:
+            rules = [compiled for compiled in rules if not compiled.condition.rests_on_absence()]
+        evidence = Evidence(gaps=[parsed.gap] if parsed.gap and is_expected else [])
+        lines = source.text.split("\n")
+        for document in parsed.documents:
+            root = Spot(document)
+            ceiling = _ceiling(source, kind, root, is_template=bool(parsed.gap))
+            for compiled in rules:
+                evidence.findings += _findings(compiled, root, source.path, lines, ceiling)
+        return evidence
+
+    def _of(self, kind: str) -> list[_Compiled]:
+        if kind not in self._by_kind:
+            usable = []
+            for rule in self._rules:
+                if kind in map(kind_named, rule.languages):
+                    try:
+                        usable.append(_compile(rule, kind))
+                    except InvalidInput:
+                        continue  # It is listed in `errors`.
+            self._by_kind[kind] = usable
+        return self._by_kind[kind]
+
+
+def _compile(rule: Rule, language: str) -> _Compiled:
+    if not (kind := kind_named(language)):
+        raise InvalidInput(
+            f"`{language}` is no kind of configuration", f"Known: {', '.join(KINDS)}."
+        )
+    table = dict(rule.match)
+    if (clue := table.pop("clue", None)) is not None:
+        expression(clue)
+    condition = Condition(table, KINDS[kind].places)
+    condition.compile()
+    return _Compiled(rule, condition, clue)
+
+
+def _ceiling(source: SourceFile, kind: str, root: Spot, *, is_template: bool) -> Severity:
+    """The most that a finding can weigh in settings that production may never see."""
+    if kind == "spring":
+        profiles = [spot.node.text() for key in _PROFILE_KEYS for spot in root.named(key)]
+        for_development = any(re.fullmatch(_DEVELOPMENT, profile) for profile in profiles)
+        if for_development or _DEVELOPMENT_FILE.search(source.name) or is_test(source.path):
+            return "low"
+        return "critical"
+    # A workflow named test.yml is no fixture: it runs.
+    is_fixture = is_test(source.path.rpartition("/")[0] + "/")
+    return "medium" if is_template or is_fixture else "critical"
+
+
+def _findings(
+    compiled: _Compiled, root: Spot, path: str, lines: list[str], ceiling: Severity
+) -> Iterator[Finding]:
+    rule = compiled.rule
+    severity = min(rule.severity, ceiling, key=RANK.__getitem__)
+    # A value that several aliases share is mended in one place, and so is reported once.
+    first_uses = {spot.node: spot for spot in reversed(compiled.condition.select(root))}
+    for spot in reversed(first_uses.values()):
+        for sighting in sightings(compiled.condition, spot, lines):
+            where = place(path, lines, sighting.line, span=sighting.span)
+            yield rule.finding(**where, anchor=sighting.anchor, severity=severity)

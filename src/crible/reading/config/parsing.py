@@ -1,0 +1,56 @@
+"""Reading a configuration file in its own syntax, or as much of a template as is literal."""
+
+from dataclasses import dataclass
+
+from crible.errors import InvalidInput
+from crible.model.gap import Gap
+from crible.model.source import SourceFile
+from crible.reading.config.dockerfile_reader import read_dockerfile
+from crible.reading.config.document import Node
+from crible.reading.config.json_reader import read_json
+from crible.reading.config.kinds import KINDS, Syntax, syntax_of
+from crible.reading.config.properties_reader import read_properties
+from crible.reading.config.templates import is_template, literal_parts
+
+
+@dataclass(frozen=True, slots=True)
+class Parsed:
+    documents: list[Node]
+    gap: Gap | None = None
+    """With documents beside it, they are a template's: what they lack may yet be filled in."""
+
+
+def parse(source: SourceFile, kind: str) -> Parsed:
+    syntax = syntax_of(source, kind)
+    try:
+        return Parsed(_documents(source.text, syntax, kind))
+    except InvalidInput as error:
+        cause = error.cause
+    # GitHub runs a workflow as it stands, whatever `{{ }}` its scripts hold.
+    if ".github/workflows/" in source.path or not is_template(source.text):
+        return Parsed([], Gap(source.path, cause, blocking=True))
+    try:
+        documents = _documents(literal_parts(source.text), syntax, kind)
+    except InvalidInput as error:
+        return Parsed([], Gap(source.path, f"a template, not checked: {error.cause}"))
+    return Parsed(documents, Gap(source.path, "a template: only its literal values were checked"))
+
+
+def _documents(text: str, syntax: Syntax, kind: str) -> list[Node]:
+    return [KINDS[kind].respell(root) for root in _read(text, syntax)]
+
+
+def _read(text: str, syntax: Syntax) -> list[Node]:
+    match syntax:
+        case "dockerfile":
+            return read_dockerfile(text)
+        case "json":
+            return read_json(text)
+        case "properties":
+            return read_properties(text)
+        case "text":
+            return [Node(text, 1, text.count("\n") + 1)]
+        case "yaml":
+            from crible.reading.config.yaml_reader import read_yaml  # PyYAML is slow to import.
+
+            return read_yaml(text)
