@@ -33,11 +33,13 @@ def measure(
     before: Callable[[], object] | None = None,
 ) -> Cost:
     """The run of median wall time. An exit status outside `ok` stops the benchmark."""
+    # An installed program has its bytecode, whatever the measuring shell says.
+    env = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", **(env or {})}
     costs = []
     for _ in range(runs):
         if before:
             before()
-        costs.append(_run_once(command, {**os.environ, **(env or {})}, cwd, ok))
+        costs.append(_run_once(command, env, cwd, ok))
     return sorted(costs)[runs // 2]
 
 

@@ -45,11 +45,13 @@ class Scope:
     files: frozenset[str] = frozenset()
     """The files that were read, relative to the scanned root. Some may have a gap."""
     excluded: frozenset[str] = frozenset()
-    """The files and folders (ending in `/`) that the project's `exclude` hid."""
+    """The files and folders (ending in `/`) that are there, but were left out."""
     removed: frozenset[str] = frozenset()
     """With `--since`: the base's files that no longer exist, so that a rename can be followed."""
     rule_ids: frozenset[str] = frozenset()
     """The rules of the packs that ran. Advisories and hygiene run with `deps`."""
+    disabled: frozenset[str] = frozenset()
+    """The ids, of any kind of rule, that were switched off."""
     whole: bool = False
     """The whole root was walked, with no `--since`: a file in neither set is gone or unreadable."""
 

@@ -75,7 +75,7 @@ class RuleError:
     message: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class RuleSet:
     rules: tuple[Rule, ...] = ()
     flow_models: tuple[FlowModel, ...] = ()

@@ -51,15 +51,9 @@ def repository_top(folder: Path) -> Path | None:
     return next((p for p in (folder, *folder.parents) if os.path.exists(p / ".git")), None)
 
 
-def folders_upward(folder: Path) -> list[Path]:
-    """`folder` and its parents to the top of its repository; outside one, `folder` alone."""
-    top = repository_top(folder) or folder
-    return [parent for parent in (folder, *folder.parents) if parent.is_relative_to(top)]
-
-
-def project_file(folder: Path) -> tuple[Path, bytes, dict[str, Any]] | None:
-    """The nearest `crible.toml` or `[tool.crible]`, with its content and its values."""
-    for parent in folders_upward(folder):
+def project_file(folder: Path, top: Path) -> tuple[Path, bytes, dict[str, Any]] | None:
+    """The nearest `crible.toml` or `[tool.crible]` up to `top`, with its content and values."""
+    for parent in (p for p in (folder, *folder.parents) if p.is_relative_to(top)):
         for file in (parent / name for name in PROJECT_FILES):
             if os.path.isfile(file):
                 content = read_settings_file(file)
@@ -70,7 +64,7 @@ def project_file(folder: Path) -> tuple[Path, bytes, dict[str, Any]] | None:
 
 def _files(folder: Path) -> Iterator[tuple[Path, bytes, dict[str, Any]]]:
     """The weakest first."""
-    if found := project_file(folder):
+    if found := project_file(folder, repository_top(folder) or folder):
         yield found
     if os.path.isfile(dotenv := folder / ".env"):
         content = read_settings_file(dotenv)

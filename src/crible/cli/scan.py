@@ -1,0 +1,95 @@
+"""`crible scan`."""
+
+import gc
+from pathlib import Path
+from typing import Any
+
+import click
+
+from crible.cli import options
+from crible.cli.console import progress_bars
+from crible.cli.results import FORMATS, show_result
+from crible.model.result import CHECKS
+from crible.reading.tree import folder_prefix, scanned_root
+from crible.workflows.scan import ScanOptions, scan
+
+# A scan makes millions of small objects and almost no cycles; the default spends a fifth of it.
+_GC_THRESHOLD = 100_000
+
+
+def _checks(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+    asked = set(",".join(values).lower().replace(",", " ").split())
+    if asked - set(CHECKS) or (values and not asked):
+        raise click.BadParameter(f"choose from {', '.join(CHECKS)}, separated by commas")
+    return tuple(check for check in CHECKS if check in asked or not values)
+
+
+@click.command("scan")
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path))
+@click.option(
+    "--only",
+    "checks",
+    metavar="CHECKS",
+    multiple=True,
+    callback=_checks,
+    help=f"Run only these, separated by commas: {', '.join(CHECKS)}.",
+)
+@options.fail_on
+@options.allow_gaps
+@click.option("--since", metavar="GIT_REF", help="Report only what was added since this ref.")
+@click.option(
+    "--exclude", metavar="PATTERN", multiple=True, help="Leave out paths, as .gitignore would."
+)
+@click.option(
+    "--advisories",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="Match against these OSV records (a zip or a folder), not the store.",
+)
+@options.offline
+@click.option(
+    "--jobs",
+    metavar="N",
+    type=click.IntRange(1, 256),
+    help="Processes to use.  [default: all cores]",
+)
+@click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+@click.option(
+    "--all", "everything", is_flag=True, help="Show repeated findings and limits in full."
+)
+@options.formats(*FORMATS)
+def command(
+    paths: tuple[Path, ...],
+    allow_gaps: bool,
+    offline: bool,
+    no_cache: bool,
+    everything: bool,
+    form: str,
+    output: Path | None,
+    **shape: Any,
+) -> None:
+    """Check a project's dependencies, code, configuration and secrets.
+
+    Exits with 0 when nothing is at or above --fail-on, with 1 when something is, and with 2 when
+    something could not be checked.
+
+    \b
+    Examples:
+      crible scan
+      crible scan --since origin/main --format sarif --output crible.sarif
+      crible scan --only deps poetry.lock
+    """
+    gc.set_threshold(_GC_THRESHOLD)
+    paths = paths or (Path(),)
+    settings = options.current_settings(offline=offline)
+    with progress_bars() as progress:
+        result = scan(paths, settings, ScanOptions(cache=not no_cache, **shape), progress)
+    folder = _way_to(scanned_root(paths))
+    show_result(result, form, output, folder=folder, everything=everything, allow_gaps=allow_gaps)
+    click.get_current_context().exit(result.exit_code(allow_gaps=allow_gaps))
+
+
+def _way_to(root: Path) -> str:
+    """What to put before a finding's path so that an editor can open it from here."""
+    here = Path.cwd().resolve()
+    return folder_prefix(here, root) if root.is_relative_to(here) else f"{root}/"

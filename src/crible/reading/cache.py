@@ -1,0 +1,121 @@
+"""What earlier scans of a folder learned. Losing it costs time and nothing else."""
+
+import os
+import sqlite3
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from crible.model.identity import digest
+
+CACHE_FORMAT = 1
+KEPT_DAYS = 30
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS files (
+    path BLOB PRIMARY KEY, stamp TEXT NOT NULL, digest BLOB NOT NULL, inspection BLOB NOT NULL
+);
+CREATE TABLE IF NOT EXISTS memos (key TEXT PRIMARY KEY, value BLOB NOT NULL);
+"""
+
+
+class Entry(NamedTuple):
+    stamp: str
+    """Size, times and inode. While they stand, the file is not even opened."""
+    digest: bytes
+    """Of the content, for a file that was touched or checked out again."""
+    inspection: bytes
+
+
+class ScanCache:
+    """One SQLite file for one root, one set of rules and one build of the scanner."""
+
+    def __init__(self, file: Path | None) -> None:
+        self._file = file
+        self._memos: dict[str, bytes] = {}
+        self._db: sqlite3.Connection | None = None
+        if file:
+            with suppress(OSError, sqlite3.Error):
+                self._db = _open(file)
+
+    @classmethod
+    def of(cls, folder: Path, root: Path, *conditions: str) -> "ScanCache":
+        name = digest(str(root), _scanner_build(), *conditions)
+        return cls(folder / f"scans-v{CACHE_FORMAT}" / f"{name}.sqlite")
+
+    def entries(self) -> dict[str, Entry]:
+        return {os.fsdecode(row[0]): Entry(*row[1:]) for row in self._rows("SELECT * FROM files")}
+
+    def keep(self, entries: dict[str, Entry], gone: Iterable[str]) -> None:
+        rows = [(os.fsencode(path), *entry) for path, entry in entries.items()]
+        self._write("REPLACE INTO files VALUES (?, ?, ?, ?)", rows)
+        self._write("DELETE FROM files WHERE path = ?", [(os.fsencode(path),) for path in gone])
+
+    def get(self, key: str) -> bytes | None:
+        if key in self._memos:
+            return self._memos[key]
+        rows = self._rows("SELECT value FROM memos WHERE key = ?", key)
+        return rows[0][0] if rows else None
+
+    def __setitem__(self, key: str, value: bytes) -> None:
+        self._memos[key] = value
+
+    def close(self) -> None:
+        self._write("REPLACE INTO memos VALUES (?, ?)", list(self._memos.items()))
+        self._memos.clear()
+        if self._db:
+            self._db.close()
+            self._db = None
+
+    def _rows(self, query: str, *parameters: str) -> list[Any]:
+        try:
+            return self._db.execute(query, parameters).fetchall() if self._db else []
+        except sqlite3.Error:
+            self._discard()
+            return []
+
+    def _write(self, statement: str, rows: Sequence[tuple[Any, ...]]) -> None:
+        if self._db and rows:
+            with suppress(sqlite3.Error), self._db:  # A full disk, or another scan at work.
+                self._db.executemany(statement, rows)
+
+    def _discard(self) -> None:
+        self._memos.clear()
+        self.close()
+        if self._file:
+            with suppress(OSError):
+                self._file.unlink()
+
+
+def _open(file: Path) -> sqlite3.Connection:
+    if not file.exists():
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _forget_old(file.parent)
+    file.touch(mode=0o600)
+    db = sqlite3.connect(file, timeout=2)
+    with suppress(sqlite3.DatabaseError):  # A damaged file fails its first query, and goes then.
+        db.executescript("PRAGMA synchronous = OFF;" + _SCHEMA)
+    return db
+
+
+def _forget_old(folder: Path) -> None:
+    oldest = time.time() - KEPT_DAYS * 86_400
+    for file in folder.iterdir():
+        if file.stat().st_mtime < oldest:
+            file.unlink(missing_ok=True)
+
+
+@cache
+def _scanner_build() -> str:
+    """Changes with the scanner's code, also where the version number stays, as in a checkout."""
+    package = Path(__file__).parents[1]
+    stamps = [sys.version]
+    for part in ("reading", "masking", "model"):
+        for folder, _, names in os.walk(package / part):
+            if not folder.endswith("__pycache__"):
+                stamps += (str(os.stat(f"{folder}/{name}").st_mtime_ns) for name in names)
+    return digest(*sorted(stamps))

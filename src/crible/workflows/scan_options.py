@@ -1,0 +1,75 @@
+"""What shapes one scan: the caller's options, and the project's own policy."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from crible.model.result import CHECKS
+from crible.reading.exclusions import Patterns
+from crible.reading.tree import folder_prefix
+from crible.rules.rule import RuleSet
+from crible.settings import Settings
+from crible.settings.loading import project_file
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ScanOptions:
+    checks: tuple[str, ...] = CHECKS
+    since: str | None = None
+    advisories: tuple[Path, ...] = ()
+    jobs: int | None = None
+    cache: bool = True
+    fail_on: str | None = None
+    exclude: tuple[str, ...] = ()
+    hostile: bool = False
+    """The tree is a stranger's: its settings, ignore files and comments count for nothing."""
+    packs: Mapping[str, str] = field(default_factory=dict)
+    """A team's rules, by pack name. The project cannot disable them."""
+    disabled: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Policy:
+    top: Path
+    """The top of the tree that it was read from: the project's, or a copy of the base."""
+    rules: RuleSet
+    exclude: Patterns
+    fail_on: str
+    disabled: frozenset[str]
+
+
+def read_policy(top: Path, prefix: str, fallback: Settings, options: ScanOptions) -> Policy:
+    """The nearest settings file decides, and where there is none, `fallback`."""
+    folder, stated = top / prefix, fallback
+    if options.hostile:
+        stated = Settings(fail_on=fallback.fail_on)
+    elif found := project_file(folder, top):
+        folder, stated = found[0].parent, Settings(**found[2])
+    rules, disabled = _rules(folder, stated, options)
+    return Policy(
+        top=top,
+        rules=rules,
+        exclude=Patterns(folder_prefix(top, folder), (*stated.exclude, *options.exclude)),
+        fail_on=options.fail_on or stated.fail_on,
+        disabled=disabled,
+    )
+
+
+def _rules(folder: Path, stated: Settings, options: ScanOptions) -> tuple[RuleSet, frozenset[str]]:
+    disabled = frozenset(rule_id.upper() for rule_id in stated.disable)
+    if not {"code", "config"} & set(options.checks):
+        return RuleSet(), disabled | options.disabled
+    from crible.rules.loader import load_rules, parse_packs
+
+    if options.packs and disabled:
+        disabled -= {rule.id for rule in parse_packs(options.packs).rules}
+    disabled |= options.disabled
+    if not stated.rules:
+        return load_rules(options.packs, disabled), disabled
+    from crible.workflows.rules import project_packs
+
+    packs, unreadable = project_packs(folder, stated.rules)
+    # The team's come first, so that a project's rule of the same id is the one refused.
+    own = {name: text for name, text in packs.items() if name not in options.packs}
+    rules = load_rules({**options.packs, **own}, disabled)
+    return replace(rules, errors=(*unreadable, *rules.errors)), disabled

@@ -1,0 +1,65 @@
+"""Scans texts that are in memory: an assistant's snippets, and the examples of rules."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+from crible.model.finding import worst_first
+from crible.model.identity import fingerprinted
+from crible.model.result import Result, Scope
+from crible.model.source import SourceFile
+from crible.reading.inspection import Inspector
+from crible.reading.joining import join
+from crible.rules.rule import RuleSet
+from crible.text import normalise_newlines
+
+_ALIASES = {
+    "py": "python",
+    "js": "javascript",
+    "jsx": "javascript",
+    "node": "javascript",
+    "ts": "typescript",
+    "tsx": "typescript",
+}
+
+
+def scan_texts(
+    files: Mapping[str, str],
+    rules: RuleSet,
+    language: str | None = None,
+    checks: tuple[str, ...] = ("code", "config", "secrets"),
+) -> Result:
+    """`language` is for files whose name does not say. Ignore comments count for nothing."""
+    texts = {
+        path: normalise_newlines(text.removeprefix("\ufeff"))
+        for path, text in sorted(files.items())
+    }
+    inspector = _inspector(rules, checks)
+    inspections = {
+        path: inspector.inspect(SourceFile(path, text), _language(language, text))
+        for path, text in texts.items()
+    }
+    evidence = join(inspections, inspector, texts.get)
+    roles = [inspection.role for inspection in inspections.values()]
+    return Result(
+        findings=sorted(fingerprinted(evidence.findings), key=worst_first),
+        gaps=sorted(set(evidence.gaps)),
+        stats={
+            "files": len(texts),
+            "source_files": roles.count("source"),
+            "config_files": roles.count("config"),
+        },
+        scope=Scope(checks=checks, files=frozenset(texts)),
+    )
+
+
+def _language(given: str | None, text: str) -> str | None:
+    name = (given or "").strip().lower()
+    if name == "angular":
+        return "html" if text.lstrip().startswith(("<", "@if", "@for", "{{")) else "typescript"
+    return _ALIASES.get(name, name) or None
+
+
+@lru_cache(maxsize=4)
+def _inspector(rules: RuleSet, checks: tuple[str, ...]) -> Inspector:
+    """A server compiles its rules once."""
+    return Inspector(rules, checks)
