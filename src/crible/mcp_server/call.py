@@ -1,0 +1,67 @@
+"""What a tool, a prompt or a resource is given: who asks, and the stores that it may use."""
+
+import threading
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from crible.ledger.location import ledger_exists
+from crible.model.caller import Caller
+from crible.model.team import TeamKnowledge
+from crible.settings import Settings
+
+if TYPE_CHECKING:
+    from crible.ledger.database import Ledger
+    from crible.workflows.guidance import Guidance
+
+
+class Stores:
+    """A server's ledger and guidance. Each opens on first use, so that a launch waits for none."""
+
+    def __init__(self, settings: Settings, ledger: "Ledger | None" = None) -> None:
+        self.settings = settings
+        self._ledger = ledger
+        self._guidance: Guidance | None = None
+        self._lock = threading.RLock()
+
+    def ledger(self) -> "Ledger":
+        with self._lock:
+            if self._ledger is None:
+                from crible.ledger.database import open_ledger
+
+                self._ledger = open_ledger(self.settings)
+            return self._ledger
+
+    def guidance(self, *, reload: bool = False) -> "Guidance":
+        """Follows the ledger's revision, since a reload reaches only one of several workers."""
+        from crible.workflows.guidance import Guidance
+
+        with self._lock:
+            if self._ledger is None and not ledger_exists(self.settings):
+                self._guidance = self._guidance or Guidance(TeamKnowledge())
+                return self._guidance
+        from crible.workflows import team
+
+        ledger, known = self.ledger(), self._guidance
+        if reload or known is None or known.team.revision != team.revision(ledger):
+            known = self._guidance = Guidance(team.load(ledger))
+        return known
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    stores: Stores
+    caller: Caller
+    local: bool
+    """On stdio, where the server's files are the caller's own."""
+
+    @property
+    def settings(self) -> Settings:
+        return self.stores.settings
+
+    @property
+    def ledger(self) -> "Ledger":
+        return self.stores.ledger()
+
+    @property
+    def guidance(self) -> "Guidance":
+        return self.stores.guidance()

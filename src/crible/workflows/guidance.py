@@ -1,0 +1,87 @@
+"""What is in force for a review: built-in rules, checklists and standards, and the team's own."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from crible.errors import InvalidInput
+from crible.guidance.documents import LoadError
+from crible.ledger.location import ledger_exists
+from crible.model.coverage import Catalogue, ChecklistItem
+from crible.model.team import TeamKnowledge, report_language
+from crible.rules.loader import load_rules
+from crible.rules.rule import RuleSet
+from crible.settings import Settings
+
+if TYPE_CHECKING:
+    from crible.guidance.library import Library
+
+
+@dataclass(frozen=True, slots=True)
+class TeamRules:
+    packs: dict[str, str]
+    disabled: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Guidance:
+    """Each part is worked out on first use: a scan needs no checklist, and a prompt no rule."""
+
+    team: TeamKnowledge
+
+    @cached_property
+    def library(self) -> "Library":
+        from crible.guidance.library import load_library
+
+        return load_library(self.team)
+
+    @property
+    def team_rules(self) -> TeamRules:
+        return TeamRules(self.team.texts("rule"), self.team.switched_off("rule"))
+
+    @cached_property
+    def rules(self) -> RuleSet:
+        return load_rules(self.team_rules.packs, self.team_rules.disabled)
+
+    @cached_property
+    def errors(self) -> list[LoadError]:
+        """All that does not load or compile."""
+        from crible.workflows.rules import compile_errors
+
+        broken = compile_errors(self.rules)
+        of_rules = [LoadError("rule", error.pack, error.rule_id, error.message) for error in broken]
+        return [*of_rules, *self.library.errors]
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        """What a report's coverage is held against."""
+        items = self.library.items.values()
+        return Catalogue(
+            [ChecklistItem(item.id, item.domain, item.title) for item in items],
+            {rule.id: rule.title for rule in self.rules.rules},
+        )
+
+    def report_language(self, settings: Settings, asked: str = "") -> str | None:
+        """The prompt's argument, else the setting, else the admin's choice, else none."""
+        if language := report_language(asked):
+            return language
+        try:
+            return report_language(settings.report_language) or self.team.report_language or None
+        except InvalidInput as error:
+            remedy = "Correct SECREVIEW_REPORT_LANGUAGE in the server's settings."
+            raise InvalidInput(error.cause, remedy) from error
+
+
+def load_guidance(settings: Settings) -> Guidance:
+    """Creates no ledger: where there is none, the team has added nothing."""
+    if not ledger_exists(settings):
+        return Guidance(TeamKnowledge())
+    from crible.ledger.database import open_ledger
+    from crible.workflows import team
+
+    with open_ledger(settings) as ledger:
+        return Guidance(team.load(ledger))
+
+
+def team_rules(settings: Settings) -> TeamRules:
+    return load_guidance(settings).team_rules
