@@ -1,0 +1,168 @@
+"""The answer to "should I adopt this?": checks, capabilities, and the verdict that follows."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+from crible.model.finding import Finding
+from crible.model.result import Result
+
+Verdict = Literal["reject", "review", "unknown", "adopt"]
+Outcome = Literal["fail", "concern", "unavailable", "ok"]
+Phase = Literal["install", "import", "call"]
+Seen = Literal["read", "run"]
+CapabilityName = Literal[
+    "network",
+    "process",
+    "credentials",
+    "persistence",
+    "dynamic-code",
+    "native-code",
+    "environment",
+    "write-outside",
+]
+
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+PHASES: tuple[Phase, ...] = get_args(Phase)
+CAPABILITIES: tuple[CapabilityName, ...] = get_args(CapabilityName)
+
+EXIT_CODES: dict[Verdict, int] = {"reject": 1, "review": 1, "unknown": 2, "adopt": 0}
+
+
+@dataclass(frozen=True, slots=True)
+class Act:
+    """One place where code uses a capability, or one time that it was seen to."""
+
+    capability: CapabilityName
+    phase: Phase
+    detail: str
+    file_path: str = ""
+    line: int = 0
+    ordinary: bool = False
+    """Honest packages do this too, such as running a compiler: listed, but no concern."""
+    hidden: bool = False
+    """The code that it runs was encoded or downloaded, so that readers would not see it."""
+    excerpt: str = field(default="", compare=False)
+    seen: Seen = "read"
+    syscall_ids: tuple[int, ...] = ()
+
+    @property
+    def place(self) -> str:
+        return f"{self.file_path}:{self.line}" if self.line else self.file_path
+
+    def to_json(self) -> dict[str, Any]:
+        where = {"file_path": self.file_path or None, "line": self.line or None}
+        calls = {"syscall_ids": list(self.syscall_ids)}
+        return {"detail": self.detail} | (calls if self.seen == "run" else where)
+
+
+@dataclass(frozen=True, slots=True)
+class Capability:
+    name: CapabilityName
+    phase: Phase
+    seen: Seen
+    evidence: tuple[Act, ...] = ()
+    new: bool | None = None
+    """None unless an older version was read for comparison."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "phase": self.phase,
+            "seen": self.seen,
+            **({} if self.new is None else {"new": self.new}),
+            "evidence": [act.to_json() for act in self.evidence],
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """What a check asks, and the finding that a bad answer becomes."""
+
+    id: str
+    rule_id: str
+    title: str
+    recommendation: str
+
+    def ok(self, summary: str, **facts: Any) -> "Check":
+        return Check(self, "ok", summary, facts)
+
+    def concern(self, summary: str, **facts: Any) -> "Check":
+        return Check(self, "concern", summary, facts)
+
+    def fail(self, summary: str, **facts: Any) -> "Check":
+        return Check(self, "fail", summary, facts)
+
+    def unavailable(self, reason: str, **facts: Any) -> "Check":
+        return Check(self, "unavailable", reason, facts)
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    question: Question
+    outcome: Outcome
+    summary: str
+    facts: dict[str, Any]
+    acts: tuple[Act, ...] = ()
+    """The code or the system calls behind the outcome."""
+    subject: str = ""
+    """Which of several things it is about, such as one server of an MCP settings file."""
+
+    @property
+    def id(self) -> str:
+        return self.question.id
+
+    @property
+    def alarming(self) -> bool:
+        return self.outcome in ("fail", "concern")
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            **({"subject": self.subject} if self.subject else {}),
+            "outcome": self.outcome,
+            "summary": self.summary,
+            "facts": self.facts,
+        }
+
+
+@dataclass(slots=True, kw_only=True)
+class Vetting(Result):
+    target: str
+    previous: str | None = None
+    checks: list[Check] = field(default_factory=list)
+    capabilities: list[Capability] = field(default_factory=list)
+
+    @property
+    def verdict(self) -> Verdict:
+        """The worst outcome decides. Nothing is averaged, so nothing good offsets it."""
+        outcomes = {check.outcome for check in self.checks}
+        if "fail" in outcomes:
+            return "reject"
+        if "concern" in outcomes:
+            return "review"
+        return "unknown" if any(gap.blocking for gap in self.gaps) else "adopt"
+
+    @property
+    def reasons(self) -> list[Check]:
+        alarming = (check for check in self.checks if check.alarming)
+        return sorted(alarming, key=lambda check: OUTCOMES.index(check.outcome))
+
+    @property
+    def advisories(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.kind == "dependency"]
+
+    def exit_code(self, fail_on: str = "high", allow_gaps: bool = False) -> int:
+        """The verdict alone decides: a scanner's finding inside a dependency is only evidence."""
+        return EXIT_CODES[self.verdict]
+
+    def to_json(self) -> dict[str, Any]:
+        document = Result.to_json(self)
+        return {
+            "schema": document["schema"],
+            "target": self.target,
+            "from": self.previous,
+            "verdict": self.verdict,
+            "checks": [check.to_json() for check in self.checks],
+            "capabilities": [capability.to_json() for capability in self.capabilities],
+        } | document
