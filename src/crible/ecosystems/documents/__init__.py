@@ -1,0 +1,1 @@
+"""The notations that manifests are written in, read safely and with their lines."""

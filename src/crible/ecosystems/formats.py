@@ -1,0 +1,36 @@
+"""Reads one file with its format's reader. A broken file becomes a gap, never an exception."""
+
+from importlib import import_module
+
+from crible.ecosystems.documents.lines import refuse_conflicts
+from crible.ecosystems.file_names import format_of
+from crible.ecosystems.graph import trace_roots
+from crible.ecosystems.manifest import Malformed, Manifest, Read, no_files
+from crible.model.gap import Gap
+from crible.model.source import SourceFile
+
+MAX_MANIFEST_CHARS = 64_000_000
+
+
+def read_manifest(source: SourceFile, read: Read = no_files) -> Manifest:
+    """`read` gives the other files that this one refers to: includes, parents, properties."""
+    form = format_of(source.path) or "unread"
+    try:
+        if len(source.text) > MAX_MANIFEST_CHARS:
+            raise Malformed(f"over the limit of {MAX_MANIFEST_CHARS:,} characters")
+        refuse_conflicts(source.text)
+        reader = import_module(f"crible.ecosystems.readers.{form}")
+        manifest: Manifest = reader.read(source, read)
+    except Malformed as fault:
+        return unreadable(source.path, str(fault))
+    manifest.path, manifest.format = source.path, form
+    for entry in manifest.entries:
+        entry.file_path = entry.file_path or source.path
+    if manifest.roots:
+        trace_roots(manifest.entries, manifest.roots)
+    return manifest
+
+
+def unreadable(path: str, reason: str) -> Manifest:
+    gap = Gap(path, reason, blocking=True)
+    return Manifest(path, format_of(path) or "unread", gaps=[gap], broken=True)

@@ -1,0 +1,110 @@
+"""What a reader makes of one file."""
+
+import posixpath
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from crible.model.gap import Gap
+from crible.model.package import Package
+
+Read = Callable[[str], str | None]
+"""Gives the text of a file by its root-relative path, or None where there is none."""
+
+Origin = Literal["registry", "git", "url", "local"]
+IndexRole = Literal["main", "extra", "unverified"]
+
+TRANSITIVE_UNKNOWN = "transitive dependencies are not resolved"
+
+
+class Malformed(Exception):
+    """A file cannot be read as its format."""
+
+    def __init__(self, reason: str, line: int = 1) -> None:
+        super().__init__(f"line {line}: {reason}")
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    """One dependency, whether or not it comes down to a version in a registry."""
+
+    ecosystem: str
+    name: str
+    version: str = ""
+    """Empty where the file gives a range, or nothing."""
+    line: int = 1
+    constraint: str = ""
+    """The range, where there is no version."""
+    origin: Origin = "registry"
+    location: str = ""
+    """The address that it is fetched from, where the file gives one."""
+    hashed: bool | None = None
+    """None where the format has no place for a hash."""
+    direct: bool | None = None
+    dev: bool | None = None
+    optional: bool = False
+    """Installed only on request: an extra, or a peer that the user must bring."""
+    via: tuple[str, ...] = ()
+    file_path: str = ""
+    """The file that `line` is in: another than the manifest for an include or a parent."""
+    keys: Sequence[str] = ()
+    """What other entries of the lockfile call this one."""
+    needs: Sequence[str] = ()
+    """The keys of its own dependencies."""
+
+
+class Root(NamedTuple):
+    """A lockfile's key for something that the project itself asks for."""
+
+    key: str
+    dev: bool = False
+
+
+class Index(NamedTuple):
+    """A package index that the file names."""
+
+    address: str
+    line: int
+    role: IndexRole = "main"
+    """An `extra` one competes with the main one for every name."""
+    file_path: str = ""
+
+
+@dataclass(slots=True, eq=False)
+class Manifest:
+    path: str = ""
+    format: str = ""
+    entries: list[Entry] = field(default_factory=list)
+    indexes: list[Index] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+    limits: list[str] = field(default_factory=list)
+    """What this file leaves unsaid, such as transitive dependencies."""
+    roots: list[Root] | None = None
+    """None where the file does not say what the project itself asks for."""
+    own: Package | None = None
+    """The package that this manifest describes."""
+    members: list[str] = field(default_factory=list)
+    """The root-relative folders of its modules or workspace members. Some may be globs."""
+    broken: bool = False
+
+    @property
+    def folder(self) -> str:
+        return posixpath.dirname(self.path)
+
+
+def no_files(path: str) -> None:
+    """The `Read` of a file that stands alone."""
+
+
+def beside(path: str, relative: str) -> str | None:
+    """The root-relative path of what a file refers to, or None if that leaves the root."""
+    joined = posixpath.normpath(
+        posixpath.join(posixpath.dirname(path), relative.replace("\\", "/"))
+    )
+    if joined.startswith(("/", "../")) or joined == ".." or ":" in relative or "\0" in relative:
+        return None
+    return "" if joined == "." else joined
+
+
+def folders_beside(path: str, relatives: Sequence[str]) -> list[str]:
+    return [found for relative in relatives if (found := beside(path, relative)) is not None]

@@ -1,0 +1,77 @@
+"""A Python requirement (PEP 508, and pip's addresses and paths) as an entry."""
+
+import re
+
+from crible.ecosystems.documents.shapes import Table, text_at
+from crible.ecosystems.manifest import Entry, Malformed, Origin
+from crible.ecosystems.names import PYPI, canonical_name
+
+_NAMED = re.compile(r"([A-Za-z0-9][A-Za-z0-9._-]*+)\s*+(?:\[[^\]]*+\])?\s*+(.*)", re.DOTALL)
+_CLAUSE = re.compile(r"(===?|[~!<>]=|[<>])\s*+([\w.*+!${}-]++)")
+_ADDRESS = re.compile(r"[A-Za-z][A-Za-z0-9+]{1,20}://|git\+|file:")
+_EGG = re.compile(r"[#&]egg=([A-Za-z0-9._-]+)")
+_ARCHIVES = (".whl", ".tar.gz", ".tar.bz2", ".tgz", ".zip")
+_VERSION_CONTROL = ("git+", "git:", "hg+", "svn+", "bzr+")
+
+
+def python_entry(name: str, line: int) -> Entry:
+    name = canonical_name(PYPI, name)
+    return Entry(PYPI, name, line=line, keys=(name,))
+
+
+def parse_requirement(text: str, line: int) -> Entry:
+    text = text.partition(";")[0].strip()
+    named = _NAMED.fullmatch(text)
+    if named and named[2].startswith("@"):
+        return fetched_from(python_entry(named[1], line), named[2][1:].strip())
+    if _is_location(text):
+        egg = _EGG.search(text)
+        last = re.split("[#?]", text)[0].rstrip("/").rpartition("/")[2]
+        name = egg[1] if egg else last.partition("@")[0].removesuffix(".git")
+        return fetched_from(python_entry(name or ".", line), text)
+    if not named:
+        raise Malformed("not a requirement", line)
+    constraint = named[2].strip("() \t")
+    clauses = [clause.strip() for clause in constraint.split(",") if clause.strip()]
+    if not all(map(_CLAUSE.fullmatch, clauses)):
+        raise Malformed("not a requirement, such as `name==1.2.3`", line)
+    return constrained(python_entry(named[1], line), constraint)
+
+
+def constrained(entry: Entry, constraint: str) -> Entry:
+    """Give the entry its version if the constraint allows just one, or else the constraint."""
+    for clause in constraint.split(","):
+        found = _CLAUSE.fullmatch(clause.strip())
+        if found and found[1].startswith("==") and not set(found[2]) & set("*$"):
+            entry.version = found[2]
+            return entry
+    entry.constraint = constraint
+    return entry
+
+
+def fetched_from(entry: Entry, location: str) -> Entry:
+    origin: Origin = "local"
+    if location.lower().startswith(_VERSION_CONTROL):
+        origin = "git"
+    elif _ADDRESS.match(location) and not location.lower().startswith("file:"):
+        origin = "url"
+    entry.origin, entry.location = origin, location
+    return entry
+
+
+def sourced(entry: Entry, table: Table) -> Entry:
+    """Apply the `git`, `url` or `path` keys that Poetry, Pipenv and uv have in common."""
+    if address := text_at(table, "git", entry.line):
+        revision = table.get("rev") or table.get("ref")
+        entry.origin, entry.location = "git", f"{address}@{revision}" if revision else address
+    elif address := text_at(table, "url", entry.line) or text_at(table, "file", entry.line):
+        fetched_from(entry, address)
+    elif table.keys() & {"path", "workspace", "directory"}:
+        entry.origin = "local"
+    return entry
+
+
+def _is_location(text: str) -> bool:
+    head = re.split(r"[\s=<>\[]", text, maxsplit=1)[0]
+    is_path = head.startswith((".", "~", "${")) or "/" in head or "\\" in head
+    return bool(_ADDRESS.match(text)) or is_path or head.lower().endswith(_ARCHIVES)

@@ -1,0 +1,27 @@
+"""`Cargo.lock`."""
+
+from crible.ecosystems.documents.shapes import Table, list_at, text_at
+from crible.ecosystems.documents.toml_text import load_toml, locked_packages
+from crible.ecosystems.manifest import Entry, Malformed, Manifest, Read, Root
+from crible.ecosystems.names import CRATES
+from crible.model.source import SourceFile
+
+
+def read(source: SourceFile, files: Read) -> Manifest:
+    document = load_toml(source.text)
+    if not document.keys() & {"package", "version", "root"}:
+        raise Malformed("not a Cargo lockfile: it has no `package` or `version`")
+    entries = [_entry(*package) for package in locked_packages(document, "package", source.text)]
+    roots = [Root(key) for entry in entries if entry.origin == "local" for key in entry.needs]
+    return Manifest(entries=entries, roots=roots or None)
+
+
+def _entry(name: str, package: Table, line: int) -> Entry:
+    version = text_at(package, "version", line, required=True)
+    kind, _, address = text_at(package, "source", line).partition("+")
+    entry = Entry(CRATES, name, version, line, location=address, keys=(name, f"{name} {version}"))
+    # An edge is `name`, with the version and then the source only where they are needed.
+    entry.needs = [str(need).partition(" (")[0] for need in list_at(package, "dependencies", line)]
+    if kind not in ("registry", "sparse"):
+        entry.origin = "git" if kind == "git" else "local"
+    return entry

@@ -1,0 +1,21 @@
+"""Gradle's `gradle.lockfile`: `group:artifact:version=configurations`, one a line."""
+
+from crible.ecosystems.manifest import Entry, Malformed, Manifest, Read
+from crible.ecosystems.maven_specs import is_for_development
+from crible.ecosystems.names import MAVEN
+from crible.model.source import SourceFile
+
+
+def read(source: SourceFile, files: Read) -> Manifest:
+    manifest = Manifest()
+    builds_only = source.name != "gradle.lockfile"
+    for number, line in enumerate(source.text.split("\n"), 1):
+        coordinates, _, used_in = (part.strip() for part in line.partition("="))
+        if coordinates in ("", "empty") or coordinates.startswith("#"):
+            continue
+        name, _, version = coordinates.rpartition(":")
+        if name.count(":") != 1 or not version or " " in coordinates:
+            raise Malformed("expected `group:artifact:version=configurations`", number)
+        dev = builds_only or all(is_for_development(one.strip()) for one in used_in.split(","))
+        manifest.entries.append(Entry(MAVEN, name, version, number, dev=dev, keys=(name,)))
+    return manifest

@@ -1,0 +1,1 @@
+"""A project's dependencies: its manifests joined with their lockfiles, and their hygiene."""

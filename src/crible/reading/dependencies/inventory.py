@@ -1,0 +1,91 @@
+"""The packages of a project, each once per file, and what could not be resolved to one."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from crible.ecosystems.graph import MAX_VIA
+from crible.ecosystems.manifest import Entry, Manifest
+from crible.ecosystems.names import MAVEN
+from crible.model.gap import Gap
+from crible.model.package import Package
+from crible.model.result import Evidence
+from crible.reading.dependencies.files import ProjectFiles
+from crible.reading.dependencies.hygiene import check_hygiene
+from crible.reading.dependencies.pairing import Pairing
+from crible.text import counted, shorten
+
+MAX_NAMED_IN_GAP = 3
+MAX_NAME_CHARS = 60
+
+
+def take_inventory(paths: Sequence[str], files: ProjectFiles) -> Evidence:
+    """The packages, the gaps and the hygiene findings of these manifests and lockfiles."""
+    manifests = [files.manifest(path) for path in paths]
+    pairing = Pairing(manifests, files)
+    pairing.explain_locks()
+    _mark_own_modules(manifests, pairing)
+    names = {manifest: {entry.name for entry in manifest.entries} for manifest in manifests}
+    entries: list[Entry] = []
+    gaps: set[Gap] = set()
+    for manifest in manifests:
+        locks = [lock for lock in pairing.locks[manifest] if not lock.broken]
+        # A lockfile speaks for its manifest, but for what was added since it was written.
+        left = [e for e in manifest.entries if not any(e.name in names[lock] for lock in locks)]
+        entries += left
+        gaps.update(manifest.gaps, _unresolved(manifest, left, locked=bool(locks)))
+    findings = check_hygiene(pairing, set(entries), files)
+    return Evidence(findings, sorted(gaps), _packages(entries))
+
+
+def _mark_own_modules(manifests: Sequence[Manifest], pairing: Pairing) -> None:
+    """A module of the project is not the registry's package of that name."""
+    modules = {(m.own.name, m.own.version) for m in manifests if m.own and m.own.ecosystem == MAVEN}
+    members: dict[Manifest, set[str]] = {}
+    for manifest, locks in pairing.locks.items():
+        for lock in locks:
+            if manifest.own:
+                members.setdefault(lock, set()).add(manifest.own.name)
+    for manifest, locks in pairing.locks.items():
+        for entry in manifest.entries:
+            is_member = any(entry.name in members.get(lock, ()) for lock in locks)
+            if is_member or (entry.name, entry.version) in modules:
+                entry.origin = "local"
+
+
+def _packages(entries: Iterable[Entry]) -> list[Package]:
+    packages: dict[tuple[str, ...], Package] = {}
+    for entry in entries:
+        if entry.origin != "registry" or not entry.version:
+            continue
+        key = (entry.file_path, entry.ecosystem, entry.name, entry.version)
+        package = Package(*key[1:], key[0], entry.line, entry.direct, bool(entry.dev), entry.via)
+        packages[key] = _joined(packages[key], package) if key in packages else package
+    return [packages[key] for key in sorted(packages)]
+
+
+def _joined(first: Package, second: Package) -> Package:
+    """One version that a file lists twice, as npm does for each place that it installs it."""
+    direct = first.direct or second.direct or (first.direct if second.direct is None else False)
+    via = () if direct else tuple(sorted({*first.via, *second.via})[:MAX_VIA])
+    line = second.line if second.direct and not first.direct else first.line
+    return replace(first, line=line, direct=direct, dev=first.dev and second.dev, via=via)
+
+
+def _unresolved(manifest: Manifest, entries: list[Entry], *, locked: bool) -> list[Gap]:
+    """One gap for all that a file leaves unresolved."""
+    inexact = [e for e in entries if e.origin == "registry" and not e.version]
+    foreign = [e for e in entries if e.origin in ("git", "url")]
+    reasons = [
+        _listed(inexact, "missing from the lockfile" if locked else "with no exact version"),
+        _listed(foreign, "from git or a URL"),
+        *(() if locked else manifest.limits),
+    ]
+    reason = "; ".join(filter(None, reasons))
+    return [Gap(manifest.path, reason)] if reason else []
+
+
+def _listed(entries: list[Entry], why: str) -> str:
+    names = list(dict.fromkeys(entry.name for entry in entries))
+    shown = [shorten(name, MAX_NAME_CHARS) for name in names[:MAX_NAMED_IN_GAP]]
+    listed = ", ".join(shown + ["…"] * (len(names) > MAX_NAMED_IN_GAP))
+    return f"{counted(len(names), 'unresolved package')} {why} ({listed})" if names else ""

@@ -1,0 +1,119 @@
+"""Which lockfiles speak for a manifest, and what the manifest tells about their packages."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from crible.ecosystems.graph import trace_roots
+from crible.ecosystems.manifest import Manifest, Root
+from crible.reading.dependencies.files import ProjectFiles
+
+_PYTHON_LOCKS = ("poetry_lock", "uv_lock", "pylock", "pipfile_lock", "requirements")
+_LOCKED_BY = {
+    "pyproject": _PYTHON_LOCKS,
+    "pipfile": ("pipfile_lock",),
+    "package_json": ("package_lock", "yarn_lock", "pnpm_lock"),
+    "gradle_build": ("gradle_lock",),
+    "gradle_catalogue": ("gradle_lock",),
+}
+_NPM_LOCKFILES = ("package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml")
+_LOCKFILE_NAMES = {
+    "pyproject": ("uv.lock", "poetry.lock", "pylock.toml", "pdm.lock"),
+    "pipfile": ("Pipfile.lock",),
+    "package_json": (*_NPM_LOCKFILES, "bun.lock", "deno.lock"),
+    "gradle_build": ("gradle.lockfile",),
+}
+# The lockfiles that do not say what the project itself asks for, and the manifest that does.
+_ROOTS_IN = {
+    "poetry_lock": "pyproject.toml",
+    "pylock": "pyproject.toml",
+    "pipfile_lock": "Pipfile",
+    "package_lock": "package.json",
+    "yarn_lock": "package.json",
+}
+
+
+class Pairing:
+    def __init__(self, manifests: Sequence[Manifest], files: ProjectFiles) -> None:
+        self._files = files
+        self._by_folder: dict[str, list[Manifest]] = defaultdict(list)
+        for manifest in manifests:
+            self._by_folder[_project_folder(manifest)].append(manifest)
+        self.locks = {manifest: list(self._locks_of(manifest)) for manifest in manifests}
+        """The scanned lockfiles that speak for each manifest."""
+
+    def is_locked(self, manifest: Manifest) -> bool:
+        """Whether it has a lockfile, be that broken, unreadable to us or left out of the scan."""
+        names = _LOCKFILE_NAMES.get(manifest.format, ())
+        locks = (lock for lock in self.locks[manifest] if lock.format != "requirements")
+        return any(locks) or any(self._files.has(manifest.folder, name) for name in names)
+
+    def explain_locks(self) -> None:
+        """Tell each lockfile that does not know what is direct, from its manifests."""
+        declaring: dict[Manifest, set[Manifest]] = defaultdict(set)
+        for manifest, locks in self.locks.items():
+            for lock in locks:
+                declaring[lock].add(manifest)
+        for lock in self.locks:
+            if lock.roots is None and lock.format in (*_ROOTS_IN, "gradle_lock"):
+                manifests = declaring[lock] or set(self._manifest_beside(lock))
+                _explain(lock, manifests)
+
+    def _locks_of(self, manifest: Manifest) -> Iterator[Manifest]:
+        formats = _LOCKED_BY.get(manifest.format, ())
+        home = folder = _project_folder(manifest)
+        while formats:
+            locks = [
+                lock
+                for lock in self._by_folder.get(folder, ())
+                if lock.format in formats and (folder == home or self._has_member(lock, home))
+            ]
+            yield from locks
+            if locks or not folder.strip("/"):
+                return
+            folder = posixpath.dirname(folder)
+
+    def _has_member(self, lock: Manifest, folder: str) -> bool:
+        if lock.members or lock.format not in _LOCKED_BY["package_json"]:
+            return folder in lock.members
+        # Yarn 1 does not record workspaces: the `package.json` beside its lockfile does.
+        patterns = (pattern for top in self._manifest_beside(lock) for pattern in top.members)
+        return any(_in_workspace(folder, pattern) for pattern in patterns)
+
+    def _manifest_beside(self, lock: Manifest) -> Iterator[Manifest]:
+        if (name := _ROOTS_IN.get(lock.format)) and self._files.has(lock.folder, name):
+            yield self._files.manifest(posixpath.join(lock.folder, name))
+
+
+def _project_folder(manifest: Manifest) -> str:
+    """Some files are kept by custom in a folder of their own, below the project's."""
+    parent, name = posixpath.split(manifest.folder)
+    kept_apart = (manifest.format, name) in (
+        ("gradle_catalogue", "gradle"),
+        ("requirements", "requirements"),
+    )
+    return parent if kept_apart else manifest.folder
+
+
+def _in_workspace(folder: str, pattern: str) -> bool:
+    same_depth = "**" in pattern or folder.count("/") == pattern.count("/")
+    return same_depth and fnmatchcase(folder, pattern)
+
+
+def _explain(lock: Manifest, manifests: set[Manifest]) -> None:
+    declared = [entry for manifest in manifests for entry in manifest.entries]
+    if not declared:
+        return
+    keys = {key for entry in lock.entries for key in entry.keys}
+    # Yarn's `resolutions` can lock a name under another range than the manifest's.
+    by_name = {entry.name: entry.keys[0] for entry in lock.entries if entry.keys}
+    roots = []
+    for entry in declared:
+        known = [key for key in entry.keys if key in keys] or [by_name.get(entry.name, "")]
+        roots += (Root(key, bool(entry.dev)) for key in known)
+    # A Gradle build can declare in ways that are not read, so the rest is not surely transitive.
+    if lock.format != "gradle_lock":
+        for entry in lock.entries:
+            entry.direct = False
+    trace_roots(lock.entries, roots)

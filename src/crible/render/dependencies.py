@@ -1,0 +1,103 @@
+"""Dependency findings for the terminal: one short block per package, the worst first."""
+
+from collections.abc import Iterable
+
+from crible.model.finding import AffectedPackage, Finding, worst_first
+from crible.model.severity import SEVERITIES, worst
+from crible.render.style import Pen
+from crible.text import counted, shorten
+
+MAX_ADVISORIES_SHOWN = 3
+MAX_PLACES_SHOWN = 2
+MAX_VIA_SHOWN = 3
+MIN_TITLE_CHARS = 30
+
+_INDENT = "  "
+_SEVERITY_WIDTH = max(map(len, SEVERITIES))
+
+
+def render_dependencies(findings: Iterable[Finding], pen: Pen) -> str:
+    groups: dict[tuple[str, str, str], list[Finding]] = {}
+    for finding in sorted(findings, key=worst_first):
+        if finding.kind == "dependency" and (package := finding.package):
+            key = (package.ecosystem, package.name, package.version)
+            groups.setdefault(key, []).append(finding)
+    return "\n\n".join("\n".join(_block(group, pen)) for group in groups.values())
+
+
+def _block(findings: list[Finding], pen: Pen) -> list[str]:
+    packages = [finding.package for finding in findings if finding.package]
+    flaws = list({finding.rule_id: finding for finding in findings}.values())
+    severity = worst(flaw.severity for flaw in flaws)
+    name = pen(f"{packages[0].name} {packages[0].version}", "strong")
+    facts = " · ".join([_places(findings), *_standing(packages)])
+    lines = [
+        f"{pen(severity, severity)}: {name} {_remedy(flaws, packages[0], pen)}",
+        _INDENT + pen("--> ", "gutter") + pen(facts),
+    ]
+    # What is known to be exploited is never folded away, nor is a single last line.
+    shown = max(MAX_ADVISORIES_SHOWN, sum(flaw.known_exploited for flaw in flaws))
+    shown += len(flaws) == shown + 1
+    width = max(len(_best_known_id(flaw)) for flaw in flaws[:shown])
+    lines += (_advisory(flaw, width, pen) for flaw in flaws[:shown])
+    if rest := [flaw.severity for flaw in flaws[shown:]]:
+        counts = ", ".join(f"{rest.count(one)} {one}" for one in SEVERITIES if one in rest)
+        lines.append(_INDENT + pen(f"and {len(rest)} more ({counts}): see --format json", "faint"))
+    return lines
+
+
+def _remedy(flaws: list[Finding], package: AffectedPackage, pen: Pen) -> str:
+    if any(name.startswith("MAL-") for flaw in flaws for name in flaw.advisory_ids):
+        return pen("is malicious: remove it", "bad")
+    unfixed = sum(not (flaw.package and flaw.package.fixed_in) for flaw in flaws)
+    if not package.upgrade_to:
+        return pen("(no fixed version)" if unfixed == len(flaws) else "(no one fix)", "warning")
+    left = f" (leaves {counted(unfixed, 'advisory', 'advisories')} with no fix)" if unfixed else ""
+    return pen(f"→ upgrade to {package.upgrade_to}", "good") + pen(left, "warning")
+
+
+def _places(findings: list[Finding]) -> str:
+    places = sorted({(finding.file_path or "", finding.line_start or 0) for finding in findings})
+    shown = [f"{path}:{line}" if line else path for path, line in places]
+    return _some(shown, MAX_PLACES_SHOWN)
+
+
+def _standing(packages: list[AffectedPackage]) -> list[str]:
+    """How the project comes to have the package, over all the files that list it."""
+    words = []
+    if any(package.direct for package in packages):
+        words.append("direct")
+    elif via := sorted({name for package in packages for name in package.via}):
+        words.append(f"via {_some(via, MAX_VIA_SHOWN, counting=False)}")
+    elif all(package.direct is False for package in packages):
+        words.append("transitive")
+    if all(package.dev for package in packages):
+        words.append("dev only")
+    if any(package.imported for package in packages):
+        words.append("imported")
+    elif all(package.imported is False for package in packages):
+        words.append("not imported")
+    return words
+
+
+def _advisory(flaw: Finding, width: int, pen: Pen) -> str:
+    severity = flaw.severity.ljust(_SEVERITY_WIDTH)
+    name = _best_known_id(flaw).ljust(width)
+    exploited = "known exploited: " * flaw.known_exploited
+    unrated = "(unrated) " * flaw.unrated
+    room = pen.width - len(f"{_INDENT}{severity} {name}  {exploited}{unrated}")
+    return (
+        f"{_INDENT}{pen(severity, flaw.severity)} {pen(name)}  {pen(exploited, 'bad')}"
+        f"{pen(unrated, 'faint')}{pen(shorten(flaw.title, max(room, MIN_TITLE_CHARS)))}"
+    )
+
+
+def _best_known_id(flaw: Finding) -> str:
+    """People search for a CVE, so that is the one shown, unless the record bundles several."""
+    cves = [name for name in flaw.advisory_ids if name.startswith("CVE-")]
+    return cves[0] if len(cves) == 1 else flaw.rule_id
+
+
+def _some(items: list[str], limit: int, *, counting: bool = True) -> str:
+    more = f" and {len(items) - limit} more" if counting else " and others"
+    return ", ".join(items[:limit]) + (more if len(items) > limit else "")

@@ -1,0 +1,97 @@
+"""The dependency check of a scan: read the manifests, then match their packages."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from crible.advisories.findings import match_packages
+from crible.advisories.store import open_store
+from crible.ecosystems.file_names import BY_NAME, is_manifest
+from crible.ecosystems.manifest import Read
+from crible.errors import InvalidInput, Unavailable
+from crible.model.finding import Finding, worst_first
+from crible.model.gap import Gap
+from crible.model.package import Package
+from crible.model.progress import Progress, unwatched
+from crible.model.result import Result
+from crible.reading.dependencies.files import ProjectFiles
+from crible.reading.dependencies.inventory import take_inventory
+from crible.settings import Settings
+from crible.text import shorten
+from crible.workflows.advisories import prepare_store, temporary_store
+
+
+def check_dependencies(
+    paths: Sequence[str],
+    read: Read,
+    settings: Settings,
+    *,
+    advisories: Sequence[Path] = (),
+    progress: Progress = unwatched,
+    first_use: bool = True,
+) -> Result:
+    """Check those `paths` that are manifests, lockfiles or SBOMs.
+
+    `advisories` are zips or folders to match against instead of the user's store. With
+    `first_use`, an ecosystem that the store lacks is synced, unless the settings are offline.
+    """
+    manifests = sorted(set(filter(is_manifest, paths)))
+    files = ProjectFiles(read)
+    inventory = take_inventory(manifests, files)
+    if advisories:
+        result = _match_given(inventory.packages, advisories, progress)
+    else:
+        result = _match_stored(inventory.packages, settings, progress, first_use)
+    vulnerable = {(f.file_path, f.anchor) for f in result.findings}
+    hygiene = [finding for finding in inventory.findings if finding.rule_id not in settings.disable]
+    quoted = [_quoted(finding, files) for finding in result.findings]
+    result.findings = sorted(quoted + hygiene, key=worst_first)
+    result.gaps = sorted(result.gaps + inventory.gaps)
+    result.packages = inventory.packages
+    result.stats = {
+        "manifests": len(manifests),
+        "packages": len(inventory.packages),
+        "vulnerable_packages": len(vulnerable),
+    }
+    return result
+
+
+def check_dependency_text(
+    content: str, filename: str, settings: Settings, *, first_use: bool = True
+) -> Result:
+    """Check one file that is given as text. Its name tells its format."""
+    path = filename.strip().replace("\\", "/")
+    if not is_manifest(path):
+        raise InvalidInput(
+            f"`{shorten(path, 80)}` is not the name of a manifest, a lockfile or an SBOM",
+            f"Known: {', '.join(BY_NAME)}.",
+        )
+    return check_dependencies([path], {path: content}.get, settings, first_use=first_use)
+
+
+def _match_given(packages: list[Package], paths: Sequence[Path], progress: Progress) -> Result:
+    with temporary_store(paths, progress) as (store, skipped):
+        evidence = match_packages(store, packages)
+    unread = [Gap("advisories", reason, blocking=True) for reason in skipped]
+    return Result(findings=evidence.findings, gaps=evidence.gaps + unread)
+
+
+def _match_stored(
+    packages: list[Package], settings: Settings, progress: Progress, first_use: bool
+) -> Result:
+    if not packages:
+        return Result()
+    ecosystems = {package.ecosystem for package in packages}
+    try:
+        warnings = prepare_store(ecosystems, settings, progress, first_use=first_use)
+        with open_store(settings) as store:
+            evidence = match_packages(store, packages)
+    except (Unavailable, OSError) as error:
+        # The rest of a scan is still worth having.
+        return Result(gaps=[Gap("advisories", str(error), blocking=True)])
+    return Result(findings=evidence.findings, gaps=evidence.gaps, warnings=warnings)
+
+
+def _quoted(finding: Finding, files: ProjectFiles) -> Finding:
+    line = files.line(finding.file_path or "", finding.line_start or 1)
+    return replace(finding, evidence=line) if line else finding
