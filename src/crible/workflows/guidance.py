@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from crible.errors import InvalidInput
 from crible.guidance.documents import LoadError
@@ -10,11 +10,12 @@ from crible.ledger.location import ledger_exists
 from crible.model.coverage import Catalogue, ChecklistItem
 from crible.model.team import TeamKnowledge, report_language
 from crible.rules.loader import load_rules
-from crible.rules.rule import RuleSet
+from crible.rules.rule import Rule, RuleSet
 from crible.settings import Settings
 
 if TYPE_CHECKING:
     from crible.guidance.library import Library
+    from crible.reading.dependencies.hygiene import HygieneRule
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,8 +59,29 @@ class Guidance:
         items = self.library.items.values()
         return Catalogue(
             [ChecklistItem(item.id, item.domain, item.title) for item in items],
-            {rule.id: rule.title for rule in self.rules.rules},
+            {rule["id"]: rule["title"] for rule in self.listed_rules()},
         )
+
+    def listed_rules(self, language: str = "") -> list[dict[str, Any]]:
+        """Every rule that is on, the secret and hygiene checks too, which no pack holds."""
+        from crible.reading.dependencies.hygiene import HYGIENE_RULES
+        from crible.reading.secrets import secret_rules
+        from crible.workflows.leads import languages_named
+
+        own, off = self.team_rules.packs, self.team_rules.disabled
+        broken = {(e.source, e.id) for e in self.errors if e.kind == "rule"} if own else set()
+        listed = [
+            _listed(rule, rule.languages, rule.pack in own)
+            for rule in (*self.rules.rules, *secret_rules())
+            if (rule.pack, rule.id) not in broken
+        ]
+        listed += [_listed(rule, ("dependencies",), False) for rule in HYGIENE_RULES.values()]
+        wanted = {*languages_named(language), "any"} if language else None
+        return [
+            rule
+            for rule in listed
+            if rule["id"] not in off and (wanted is None or wanted & {*rule["languages"]})
+        ]
 
     def report_language(self, settings: Settings, asked: str = "") -> str | None:
         """The prompt's argument, else the setting, else the admin's choice, else none."""
@@ -70,6 +92,17 @@ class Guidance:
         except InvalidInput as error:
             remedy = "Correct SECREVIEW_REPORT_LANGUAGE in the server's settings."
             raise InvalidInput(error.cause, remedy) from error
+
+
+def _listed(rule: "Rule | HygieneRule", languages: tuple[str, ...], custom: bool) -> dict[str, Any]:
+    return {
+        "id": rule.id,
+        "title": rule.title,
+        "severity": rule.severity,
+        "cwe": rule.cwe,
+        "languages": list(languages),
+        "custom": custom,
+    }
 
 
 def load_guidance(settings: Settings) -> Guidance:

@@ -59,13 +59,13 @@ def review_prompt(
 
 
 def triage_prompt(
-    report_id: str, report: str, left_out: str, context: str, report_language: str | None
+    report_id: str, report: str, next_offset: int | None, context: str, report_language: str | None
 ) -> str:
     return fill(
         "triage-report",
         report_id=report_id,
         report=_fenced(report),
-        left_out=left_out,
+        next_offset=next_offset,
         context=_fenced(context),
         report_language=report_language,
     )

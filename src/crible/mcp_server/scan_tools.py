@@ -1,0 +1,138 @@
+"""The tools that run the scanner. They store nothing."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from crible.errors import InvalidInput
+from crible.mcp_server.arguments import about
+from crible.mcp_server.guidance_tools import language_for_tools
+from crible.mcp_server.paging import PAGE_CHARS, Offset, first_of, page
+from crible.mcp_server.tool import Call, tool
+from crible.model.finding import Finding
+from crible.model.result import Result
+from crible.model.severity import SEVERITIES
+
+_ASIDE_CHARS = PAGE_CHARS // 8
+_FOR_THE_LEDGER_ALONE = ("anchor", "span", "surroundings")
+
+
+@tool("Scan code or configuration", local_arguments=("path",))
+def scan_code(
+    call: Call,
+    content: Annotated[str | None, about("One file's text, or a snippet.")] = None,
+    language: Annotated[
+        str,
+        about(
+            "Where the file's name does not say: python, java, javascript, typescript, angular, "
+            "dockerfile, compose, kubernetes, github-actions, gitlab-ci, spring, yaml, properties."
+        ),
+    ] = "",
+    file_path: Annotated[str, about("The path of `content` from the top of the repository.")] = "",
+    files: Annotated[
+        dict[str, str] | None, about("Path to text, to follow data from one file into another.")
+    ] = None,
+    path: Annotated[str, about("A file or a folder on this machine, best given in full.")] = "",
+    offset: Offset = 0,
+) -> dict[str, Any]:
+    """Finds injection flows, risky calls, unsafe configuration and secrets, without running code.
+
+    Use it after changing code, and during a security review. `findings` are leads, worst first:
+    confirm each by reading the code. `gaps` were not checked and are not clean. The scanner cannot
+    see missing access checks or flaws of logic, for which there is `get_review_checklist`.
+
+    Nothing is stored. When you save a review, list every `rule_id` given here in `scan_rules`,
+    and write its prose in `report_language` unless that is null.
+    """
+    from crible.workflows import leads
+
+    texts = dict(files or {})
+    if content is not None:
+        texts[file_path.strip() or leads.UNNAMED_FILE] = content
+    if path and not any(texts.values()):
+        answer = _at_path(call, path, leads.CODE_CHECKS, offset)
+    elif texts and not path:
+        answer = _answer(
+            leads.leads_in_texts(texts, language, call.guidance, call.settings), offset
+        )
+    else:
+        either = "`content` or `files`, or else `path`" if call.local else "`content` or `files`"
+        raise InvalidInput(f"give the code in {either}")
+    report_language, warnings = language_for_tools(call)
+    return answer | {"report_language": report_language, "warnings": answer["warnings"] + warnings}
+
+
+@tool("Scan dependencies", local_arguments=("path",), open_world=True)
+def scan_dependencies(
+    call: Call,
+    content: Annotated[str | None, about("The whole text of the file.")] = None,
+    filename: Annotated[
+        str, about("Its name or path, which gives its format: uv.lock, pom.xml, bom.json.")
+    ] = "",
+    path: Annotated[str, about("Instead of both: a file or a folder on this machine.")] = "",
+    offset: Offset = 0,
+) -> dict[str, Any]:
+    """Checks a manifest, a lockfile or a CycloneDX SBOM for vulnerable versions and risky sources.
+
+    Covers PyPI, npm, Maven, Go and crates.io. Prefer a lockfile, which has exact and indirect
+    versions. `findings` come worst first, with the version that fixes each. `gaps` were not
+    checked: with a blocking one, such as missing advisories, no findings does not mean safe.
+    """
+    from crible.workflows import leads
+
+    if path and not content:
+        return _at_path(call, path, ("deps",), offset)
+    if path or content is None or not filename:
+        raise InvalidInput(f"give `content` and `filename`{', or else `path`' * call.local}")
+    result = leads.leads_in_manifest(
+        content, filename, call.guidance, call.settings, may_sync=call.local
+    )
+    return _answer(result, offset)
+
+
+@tool("Get the state of the advisory store")
+def get_advisory_status(call: Call) -> dict[str, Any]:
+    """How many known vulnerabilities are stored for each ecosystem, and how old that data is.
+
+    `scan_dependencies` knows only these. Where an ecosystem is missing or stale, tell the user
+    to run `crible advisories sync`.
+    """
+    from crible.workflows.advisories import advisory_status
+
+    return advisory_status(call.settings)
+
+
+def _at_path(call: Call, path: str, checks: tuple[str, ...], offset: int) -> dict[str, Any]:
+    from crible.reading.tree import scanned_root
+    from crible.workflows.leads import leads_at_path
+
+    if "\0" in path:
+        raise InvalidInput("`path` holds a NUL character")
+    place = Path(path).expanduser()
+    result = leads_at_path(place, checks, call.guidance, call.settings)
+    # The code under review may have excused itself, so the reviewer sees what it hid.
+    ignored = [_lead(each.finding) | {"reason": each.reason} for each in result.ignored]
+    return {
+        "paths_relative_to": str(scanned_root([place])),
+        **_answer(result, offset),
+        **first_of("ignored", ignored, _ASIDE_CHARS),
+    }
+
+
+def _answer(result: Result, offset: int) -> dict[str, Any]:
+    severities = [finding.severity for finding in result.findings]
+    gaps = sorted(result.gaps, key=lambda gap: not gap.blocking)
+    return {
+        "findings_by_severity": {severity: severities.count(severity) for severity in SEVERITIES},
+        **first_of("gaps", [gap.to_json() for gap in gaps], _ASIDE_CHARS),
+        **first_of("warnings", result.warnings, _ASIDE_CHARS),
+        "stats": result.stats,
+        **page("findings", [*map(_lead, result.findings)], offset),
+    }
+
+
+def _lead(finding: Finding) -> dict[str, Any]:
+    fields = finding.to_json().items()
+    return {name: value for name, value in fields if name not in _FOR_THE_LEDGER_ALONE}
+
+
+TOOLS = (scan_code, scan_dependencies, get_advisory_status)
