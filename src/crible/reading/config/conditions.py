@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from importlib.resources import files
 from typing import Any
 
 import re2
+import tomli
 
 from crible.errors import InvalidInput
 from crible.masking.names import names_a_secret
@@ -17,6 +19,7 @@ _EXPRESSIONS = ("matches", "runs", "unless", "key", "tag")
 _GROUPS = ("all", "any", "none")
 _KEYS = frozenset({"at", "is", "secret", *_EXPRESSIONS, *_GROUPS})
 _SYNONYMS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
+_SHARED = re.compile(r"\(\?&([\w-]+)\)")
 _COMMENT_OR_CONTINUATION = re.compile(rb"(?m)^[ \t]*#[^\n]*|\\\n")
 
 Places = Mapping[str, Sequence[str]]
@@ -124,10 +127,22 @@ def _compiled(source: str) -> Any:
     options = re2.Options()
     options.log_errors = False
     try:
-        return re2.compile(_bytes(source), options)
+        return re2.compile(_bytes(_SHARED.sub(_shared_expression, source)), options)
     except re2.error as error:
         cause = error.args[0].decode(errors="replace")
         raise InvalidInput(f"not a valid RE2 expression: {cause}") from error
+
+
+def _shared_expression(reference: re.Match[str]) -> str:
+    shared = _shared_expressions()
+    if reference[1] not in shared:
+        raise InvalidInput(f"unknown expression `{reference[1]}`", f"Known: {', '.join(shared)}.")
+    return f"(?:{shared[reference[1]]})"
+
+
+@cache
+def _shared_expressions() -> dict[str, str]:
+    return tomli.loads((files(__package__) / "expressions.toml").read_text(encoding="utf-8"))
 
 
 def _bytes(text: str) -> bytes:

@@ -44,7 +44,7 @@ KINDS: dict[str, Kind] = {
     "spring": Kind("yaml", spellings.spring),
     "yaml": Kind("yaml"),
     "properties": Kind("properties"),
-    "vscode-tasks": Kind("json", places={"@task": ("tasks/*", "tasks/tasks/*")}),
+    "vscode-tasks": Kind("json", places={"@task": ("tasks/*",)}),
     "vscode-settings": Kind("json", places={"@settings": (".", "settings")}),
     "devcontainer": Kind("json", places={"@script": (_LIFECYCLE, f"{_LIFECYCLE}/*")}),
     "mcp": Kind("json", places={"@server": ("**/mcpServers|servers|context_servers/*",)}),
@@ -89,7 +89,9 @@ _DOCKERFILE_VARIANT = re.compile(
     r"(?:docker|container)file[._-](?!.*(?:\b(?:md|rst|txt|py|[jt]s|go|rb|html)|ignore)$)"
 )
 _OPENS_WITH_FROM = re.compile(r"(?i)(?:\s*+(?:#|ARG\s|\{[{%])[^\n]*+)*+\s*+FROM\s")
-_SPRING_PROPERTY = re.compile(r"(?m)^(?:spring|management)\.[\w.-]+ ?[=:]")
+_SPRING_PROPERTY = re.compile(
+    r"(?m)^(?:spring|management|server\.(?:servlet|error|ssl))\.[\w.\[\]-]+ ?[=:]"
+)
 # A kind is told by all of its expressions. The first is the rarest.
 _BY_CONTENT = {
     kind: [re.compile(f"\n{expression}") for expression in expressions]
@@ -120,7 +122,7 @@ def kind_of(source: SourceFile, language: str | None = None) -> str | None:
     if name.endswith((".yml", ".yaml")) or told == "yaml":
         return _by_content(source.text) or ("spring" if _SPRING_NAME.fullmatch(name) else "yaml")
     if name.endswith(".properties") or told:
-        is_spring = told or _SPRING_NAME.fullmatch(name) or _SPRING_PROPERTY.search(source.text)
+        is_spring = _SPRING_NAME.fullmatch(name) or _SPRING_PROPERTY.search(source.text)
         return "spring" if is_spring else "properties"
     if name.endswith(".json"):
         return _json_kind(source.text)
