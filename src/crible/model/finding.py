@@ -45,6 +45,8 @@ class Finding:
     confidence: Confidence = "high"
     cwe: str | None = None
     owasp: str | None = None
+    category: str = ""
+    """An assistant's own word for the kind of flaw."""
     file_path: str | None = None
     line_start: int | None = None
     line_end: int | None = None

@@ -13,10 +13,15 @@ def digest(*parts: str) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
 
 
+def squeezed(text: str) -> str:
+    """Code without its white space, its style of quotes and its commas before a bracket."""
+    text = "".join(text.split()).replace("'", '"')
+    return text.replace(",)", ")").replace(",]", "]").replace(",}", "}")
+
+
 def text_anchor(*parts: str) -> str:
-    """An anchor that ignores white space, the style of quotes and commas before a bracket."""
-    texts = ("".join(part.split()).replace("'", '"') for part in parts)
-    return digest(*(t.replace(",)", ")").replace(",]", "]").replace(",}", "}") for t in texts))
+    """An anchor that reformatting does not change."""
+    return digest(*map(squeezed, parts))
 
 
 def fingerprinted(findings: Iterable[Finding], prefix: str = "") -> list[Finding]:

@@ -1,0 +1,94 @@
+"""The one place that decides what a caller may see.
+
+What is out of a caller's sight gets the very answer of what does not exist.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from crible.errors import CribleError, NotFound
+from crible.ledger.audit import Act
+from crible.ledger.ids import Numbering
+from crible.ledger.statements import batches, upsert
+from crible.ledger.tables import projects
+from crible.model.caller import Caller
+from crible.model.project import USUAL_DEFAULT_BRANCHES, project_name
+
+
+class NotAllowed(CribleError):
+    """The caller is limited to some projects, and the change is an administrator's to make."""
+
+
+@dataclass(frozen=True, slots=True)
+class Project:
+    id: int
+    name: str
+    default_branch: str
+
+    @property
+    def default_branches(self) -> tuple[str, ...]:
+        """Never guessed from reports, or sending one could change what a gate counts."""
+        return (self.default_branch,) if self.default_branch else USUAL_DEFAULT_BRANCHES
+
+
+_PROJECTS = sa.select(projects.c.id, projects.c.name, projects.c.default_branch)
+
+
+def in_sight(caller: Caller) -> sa.ColumnElement[bool]:
+    """A condition for any query that joins `projects`."""
+    return sa.true() if caller.projects is None else projects.c.name.in_(sorted(caller.projects))
+
+
+def named(caller: Caller, project: str | None) -> sa.ColumnElement[bool]:
+    """Like `in_sight`, but narrowed to `project` if one is given."""
+    return in_sight(caller) & (projects.c.name == project_name(project) if project else sa.true())
+
+
+def require_unrestricted(caller: Caller) -> None:
+    if caller.projects is not None:
+        raise NotAllowed("only an administrator can do this")
+
+
+def find_project(db: sa.Connection, caller: Caller, written: str) -> Project:
+    name = project_name(written)
+    if row := db.execute(_PROJECTS.where(projects.c.name == name, in_sight(caller))).first():
+        return Project(*row)
+    raise NotFound(
+        f"there is no project {name}",
+        "Check the name, or save a first report under it."
+        if caller.projects is None
+        else "Check the name, or ask an administrator for it (request_enrollment).",
+    )
+
+
+def project_to_write(act: Act, caller: Caller, written: str) -> Project:
+    """Locked, and created first if it is missing and the caller is unrestricted."""
+    name = project_name(written)
+    if caller.projects is None:
+        row = {"name": name, "default_branch": "", "created_at": act.at}
+        if act.db.execute(upsert(act.db, projects).returning(projects.c.id), row).first():
+            act.record("project.created", name, name)
+    return lock_projects(act.db, [find_project(act.db, caller, name).id])[0]
+
+
+def lock_projects(db: sa.Connection, ids: Collection[int]) -> list[Project]:
+    """Writers of one project take turns. Locks are taken in one order, against deadlocks."""
+    query = _PROJECTS.where(projects.c.id.in_(ids)).order_by(projects.c.id)
+    return [Project(*row) for row in db.execute(query.with_for_update(key_share=True))]
+
+
+def owners(
+    db: sa.Connection, caller: Caller, table: sa.Table, kind: Numbering, numbers: Collection[int]
+) -> dict[int, Project]:
+    """The project of each numbered row of `table`. Refuses if one is missing or out of sight."""
+    query = _PROJECTS.add_columns(table.c.id).join_from(projects, table).where(in_sight(caller))
+    found = {
+        row[3]: Project(*row[:3])
+        for batch in batches(numbers)
+        for row in db.execute(query.where(table.c.id.in_(batch)))
+    }
+    if missing := [number for number in numbers if number not in found]:
+        raise kind.missing(missing[0])
+    return found

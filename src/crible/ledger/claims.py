@@ -1,0 +1,50 @@
+"""What a report said of a finding, stored once however many reports repeat it."""
+
+import json
+from collections.abc import Collection
+from typing import Any
+
+import sqlalchemy as sa
+
+from crible.ledger.columns import storable
+from crible.ledger.statements import batches
+from crible.ledger.tables import claims, findings
+from crible.model.finding import Finding
+from crible.model.identity import digest
+
+# These change while the claim does not, and have columns of their own.
+_STORED_APART = ("fingerprint", "anchor", "surroundings", "file_path", "line_start", "line_end")
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+def claim_of(project_id: int, finding: Finding) -> tuple[str, str]:
+    """Its digest and body. Projects share no row, so that their writers never collide."""
+    document = finding.to_json()
+    for name in _STORED_APART:
+        document.pop(name, None)
+    body = storable(_encode(document))
+    return digest(str(project_id), body), body
+
+
+def finding_from(row: sa.Row[Any]) -> Finding:
+    """From a row with a claim's `body`, and the columns that give its place and severity."""
+    return Finding.from_json(
+        {"rule_id": ""}
+        | json.loads(row.body)
+        | {
+            "fingerprint": row.fingerprint,
+            "severity": row.severity,
+            "file_path": row.file_path or None,
+            "line_start": row.line_start,
+            "line_end": row.line_end,
+        }
+    )
+
+
+def stored_findings(db: sa.Connection, ids: Collection[int]) -> dict[int, Finding]:
+    query = sa.select(findings, claims.c.body).join(claims, claims.c.digest == findings.c.claim)
+    return {
+        row.id: finding_from(row)
+        for batch in batches(ids)
+        for row in db.execute(query.where(findings.c.id.in_(batch)))
+    }

@@ -1,0 +1,163 @@
+"""Reads findings, each with its status of the day, its decision and its pending proposal."""
+
+import json
+from datetime import date, timedelta
+from typing import Any
+
+import sqlalchemy as sa
+
+from crible.ledger import proposals as proposal_rows
+from crible.ledger.access import Project
+from crible.ledger.claims import finding_from
+from crible.ledger.ids import FINDING, REPORT
+from crible.ledger.standing import counts_on, status_on
+from crible.ledger.statements import count
+from crible.ledger.tables import (
+    claims,
+    decisions,
+    findings,
+    presences,
+    projects,
+    proposals,
+    reports,
+    sightings,
+)
+from crible.model.record import Page
+from crible.model.tracking import Decision, FindingFilter, FindingHistory, Sighting, TrackedFinding
+
+MAX_HISTORY_ENTRIES = 100
+
+_PENDING_PROPOSAL = (proposals.c.finding_id == findings.c.id) & proposal_rows.PENDING
+_DECISION = tuple(column.label(f"decision_{column.name}") for column in decisions.c)
+_WORST_FIRST = (findings.c.severity.desc(), findings.c.id.desc())
+
+
+def _tracked(today: date, told_by: sa.Table = findings) -> sa.Select[Any]:
+    """`told_by` gives the words and the place: `findings` today's, `sightings` a report's."""
+    start = findings if told_by is findings else sightings.join(findings)
+    return sa.select(
+        findings.c["id", "fingerprint", "origin", "first_seen", "last_seen"],
+        told_by.c["severity", "file_path", "line_start", "line_end"],
+        projects.c.name,
+        claims.c.body,
+        status_on(today),
+        *_DECISION,
+        *proposal_rows.COLUMNS,
+    ).select_from(
+        start.join(projects, projects.c.id == findings.c.project_id)
+        .join(claims, claims.c.digest == told_by.c.claim)
+        .outerjoin(decisions, decisions.c.id == findings.c.decision_id)
+        .outerjoin(proposals, _PENDING_PROPOSAL)
+    )
+
+
+def _tracked_from(row: sa.Row[Any]) -> TrackedFinding:
+    return TrackedFinding(
+        id=FINDING.id(row.id),
+        project=row.name,
+        finding=finding_from(row),
+        status=row.status,
+        origin=row.origin,
+        first_seen=row.first_seen,
+        last_seen=row.last_seen,
+        decision=_decision_from(row) if row.decision_id else None,
+        proposal=proposal_rows.proposal_from(row) if row.proposal_id else None,
+    )
+
+
+def _decision_from(row: sa.Row[Any]) -> Decision:
+    return Decision(
+        row.decision_status,
+        row.decision_reason,
+        row.decision_approver,
+        row.decision_decided_at,
+        row.decision_expires_on,
+    )
+
+
+def of_report(db: sa.Connection, report_id: int, today: date) -> list[TrackedFinding]:
+    query = _tracked(today, sightings).where(sightings.c.report_id == report_id)
+    ordered = query.order_by(sightings.c.severity.desc(), sightings.c.position)
+    return [_tracked_from(row) for row in db.execute(ordered)]
+
+
+def matching(
+    db: sa.Connection, today: date, *conditions: sa.ColumnElement[bool]
+) -> list[TrackedFinding]:
+    query = _tracked(today).where(*conditions).order_by(*_WORST_FIRST)
+    return [_tracked_from(row) for row in db.execute(query)]
+
+
+def page(
+    db: sa.Connection,
+    today: date,
+    conditions: list[sa.ColumnElement[bool]],
+    limit: int,
+    offset: int,
+) -> Page[TrackedFinding]:
+    """The ids are paged first, so that only one page of findings is ever joined."""
+    rows = findings.join(projects)
+    chosen = sa.select(findings.c.id).select_from(rows).where(*conditions).order_by(*_WORST_FIRST)
+    ids = db.scalars(chosen.limit(limit).offset(offset)).all()
+    items = tuple(matching(db, today, findings.c.id.in_(ids)))
+    return Page(items, count(db, rows, *conditions), limit, offset)
+
+
+def conditions_of(
+    wanted: FindingFilter, project: Project | None, today: date
+) -> list[sa.ColumnElement[bool]]:
+    f = findings.c
+    exact = [(f.severity, wanted.severity), (f.kind, wanted.kind), (f.rule_id, wanted.rule_id)]
+    conditions = [column == value for column, value in exact if value]
+    if wanted.status:
+        conditions.append(status_on(today) == wanted.status)
+    if project:
+        conditions += [f.project_id == project.id, counts_on(project, wanted.branch or "")]
+    words = (wanted.search or "").casefold().split()
+    conditions += [f.search.contains(word, autoescape=True) for word in words]
+    if wanted.proposed is not None:
+        pending = f.id.in_(sa.select(proposals.c.finding_id).where(proposal_rows.PENDING))
+        conditions.append(pending if wanted.proposed else ~pending)
+    if wanted.expires_within is not None:
+        conditions += [
+            f.expires_on > today,
+            f.expires_on <= today + timedelta(wanted.expires_within),
+        ]
+    return conditions
+
+
+def history(db: sa.Connection, finding_id: int, today: date) -> FindingHistory:
+    its_sightings = sightings.c.finding_id == finding_id
+    seen = (
+        sa.select(
+            sightings, reports.c["created_at", "origin", "branch", "commit_sha"], claims.c.body
+        )
+        .select_from(sightings.join(reports).join(claims, claims.c.digest == sightings.c.claim))
+        .where(its_sightings)
+        .order_by(sightings.c.report_id.desc())
+    )
+    decided = sa.select(*_DECISION).where(decisions.c.finding_id == finding_id)
+    branches = sa.select(presences.c.branch).where(presences.c.finding_id == finding_id)
+    return FindingHistory(
+        matching(db, today, findings.c.id == finding_id)[0],
+        tuple(sorted(db.scalars(branches))),
+        tuple(map(_sighting_from, db.execute(seen.limit(MAX_HISTORY_ENTRIES)))),
+        count(db, sightings, its_sightings),
+        tuple(map(_decision_from, db.execute(decided.order_by(decisions.c.id.desc())))),
+        proposal_rows.of_finding(db, finding_id, MAX_HISTORY_ENTRIES),
+    )
+
+
+def _sighting_from(row: sa.Row[Any]) -> Sighting:
+    claim = json.loads(row.body)
+    return Sighting(
+        REPORT.id(row.report_id),
+        row.created_at,
+        row.origin,
+        row.branch,
+        row.commit_sha,
+        claim["title"],
+        claim["severity"],
+        row.file_path or None,
+        row.line_start,
+    )

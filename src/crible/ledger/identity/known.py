@@ -1,0 +1,37 @@
+"""A stored finding, with only what is needed to recognise it."""
+
+from dataclasses import dataclass
+
+from crible.model.identity import digest
+from crible.model.severity import Severity
+
+
+@dataclass(slots=True, kw_only=True)
+class Known:
+    id: int
+    origin: str
+    scanner: str
+    repository: str
+    fingerprint: str
+    rule_id: str
+    kind: str
+    anchor: str
+    surroundings: str
+    file_path: str
+    """On the new report's branch if it was scanned there, and otherwise wherever it was last."""
+    line_start: int | None
+    line_end: int | None
+    severity: Severity
+    claim: str
+    advisory_ids: frozenset[str]
+    dismissed: bool
+    fixed: bool
+    gone: bool
+    """The last scan that looked for it did not see it."""
+    scanned_here: bool
+    """Its scanner has seen it on the new report's branch."""
+    last_report_id: int
+
+
+def package_anchor(ecosystem: str, name: str, version: str) -> str:
+    return digest(ecosystem, name, version)

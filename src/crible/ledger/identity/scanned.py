@@ -1,0 +1,120 @@
+"""Recognises a scanner's findings: the same rule on the same code, in its file or a renamed one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TypeVar
+
+from crible.ledger.identity.known import Known
+from crible.ledger.identity.reach import Reach
+from crible.ledger.identity.twins import Seen, pair_twins, shares_a_side
+from crible.model.finding import Finding
+
+T = TypeVar("T")
+
+
+def recognise(
+    findings: Sequence[Finding], known: Sequence[Known], reach: Reach
+) -> dict[int, Known]:
+    """A finding's position, to the stored finding that it is. No stored one is used twice."""
+    aliases = {
+        (f.anchor, alias.upper()): f.rule_id
+        for f in findings
+        if f.package
+        for alias in f.advisory_ids
+    }
+
+    def subject(k: Known) -> tuple[str, str]:
+        names = (k.rule_id.upper(), *sorted(k.advisory_ids)) if k.advisory_ids else ()
+        today = (aliases[k.anchor, name] for name in names if (k.anchor, name) in aliases)
+        return k.anchor, next(today, k.rule_id)
+
+    pairs: dict[int, Known] = {}
+    stored = _grouped(known, lambda k: (k.file_path, *subject(k)))
+    in_place = _grouped(
+        enumerate(findings), lambda s: (s[1].file_path or "", s[1].anchor, s[1].rule_id)
+    )
+    for key, seen in in_place.items():
+        if key in stored:
+            pairs |= _in_one_file(seen, stored[key], reach.only_new)
+
+    taken = {k.id for k in pairs.values()}
+    orphans = _grouped(
+        (k for k in known if k.id not in taken and _lost_its_file(k, reach)), subject
+    )
+    older_files = {k.file_path for k in known if not k.gone}
+    unpaired = (s for s in enumerate(findings) if s[0] not in pairs and s[1].file_path)
+    for key, seen in _grouped(unpaired, lambda s: (s[1].anchor, s[1].rule_id)).items():
+        if key in orphans:
+            pairs |= _across_renames(seen, orphans[key], older_files)
+    return pairs
+
+
+def _in_one_file(seen: list[Seen], known: list[Known], only_new: bool) -> dict[int, Known]:
+    pairs = pair_twins(seen, [k for k in known if not k.gone])
+    if only_new:
+        # The original may be one of those left out, so a dismissal needs the very same place.
+        pairs = {
+            n: pairs[n]
+            for n, finding in seen
+            if n in pairs
+            and (not pairs[n].dismissed or pairs[n].surroundings == finding.surroundings)
+        }
+    if len(pairs) < len(seen):
+        left = [s for s in seen if s[0] not in pairs]
+        returned = pair_twins(left, [k for k in known if k.gone])
+        pairs |= {
+            n: k
+            for n, finding in left
+            if (k := returned.get(n)) and (not k.dismissed or shares_a_side(k, finding))
+        }
+    return pairs
+
+
+def _lost_its_file(known: Known, reach: Reach) -> bool:
+    return (
+        not known.gone
+        and reach.is_removed(known.file_path)
+        and reach.is_same_repository(known.repository)
+    )
+
+
+def _across_renames(
+    seen: list[Seen], known: list[Known], older_files: set[str]
+) -> dict[int, Known]:
+    """Files that kept their name and changed folder come first."""
+    pairs: dict[int, Known] = {}
+    by_name = _grouped(known, lambda k: _name(k.file_path))
+    for name, namesakes in _grouped(seen, lambda s: _name(s[1].file_path)).items():
+        pairs |= pair_twins(namesakes, by_name.get(name, []))
+    taken = {k.id for k in pairs.values()}
+    pairs |= pair_twins(
+        [s for s in seen if s[0] not in pairs], [k for k in known if k.id not in taken]
+    )
+
+    def may_inherit(k: Known, finding: Finding) -> bool:
+        same_name = _name(k.file_path) == _name(finding.file_path)
+        return finding.file_path not in older_files and (same_name or shares_a_side(k, finding))
+
+    return {n: k for n, f in seen if (k := pairs.get(n)) and (not k.dismissed or may_inherit(k, f))}
+
+
+def likely_prefix(findings: Sequence[Finding], known: Sequence[Known]) -> str:
+    """Outside a repository nothing says where a scan began, but the findings it shares do."""
+    paths = _grouped(known, lambda k: (k.rule_id, k.anchor, _name(k.file_path)))
+    votes: Counter[str] = Counter()
+    for rule_id, anchor, path in {(f.rule_id, f.anchor, f.file_path) for f in findings}:
+        if path:
+            stored = {k.file_path for k in paths.get((rule_id, anchor, _name(path)), ())}
+            votes.update(p.removesuffix(path) for p in stored if f"/{p}".endswith(f"/{path}"))
+    return "" if "" in votes else max(sorted(votes), key=votes.__getitem__, default="")
+
+
+def _name(path: str | None) -> str:
+    return (path or "").rpartition("/")[2]
+
+
+def _grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> dict[Hashable, list[T]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups

@@ -1,0 +1,108 @@
+"""Proposals: filing, replacing and listing them. Only triage can act on one."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from crible.ledger.access import Project
+from crible.ledger.audit import Act
+from crible.ledger.ids import FINDING, PROPOSAL, REPORT
+from crible.ledger.statements import batches, for_each
+from crible.ledger.tables import findings, projects, proposals
+from crible.model.tracking import Proposal, ProposalState
+
+# Written out, or SQLite would not see that the index of pending proposals applies.
+PENDING = proposals.c.state == sa.literal_column("'pending'")
+
+COLUMNS = (
+    *(column.label(f"proposal_{column.name}") for column in proposals.c),
+    (findings.c.last_report_id > proposals.c.after_report).label("proposal_seen_since"),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    finding: int
+    last_report: int
+    status: str
+    reason: str
+
+
+def file_proposals(
+    act: Act, project: Project, requests: Sequence[Request], by_report: int | None = None
+) -> None:
+    """Each takes the place of its finding's pending proposal."""
+    settle_pending(act, [request.finding for request in requests], "replaced")
+    shared = {
+        "project_id": project.id,
+        "proposed_by": act.actor,
+        "proposed_at": act.at,
+        "state": "pending",
+        "filed_by_report": by_report,
+    }
+    rows = [
+        shared
+        | {
+            "finding_id": request.finding,
+            "status": request.status,
+            "reason": request.reason,
+            "after_report": request.last_report,
+        }
+        for request in requests
+    ]
+    for_each(act.db, proposals.insert(), rows)
+    act.record_all(
+        "proposal.filed",
+        (
+            (FINDING.id(r.finding), project.name, {"status": r.status, "reason": r.reason})
+            for r in requests
+        ),
+    )
+
+
+def settle_pending(
+    act: Act, finding_ids: Collection[int], state: ProposalState, **details: Any
+) -> None:
+    """Ends the pending proposal of each of these findings that has one."""
+    for batch in batches(finding_ids):
+        which = PENDING & proposals.c.finding_id.in_(batch)
+        query = sa.select(proposals.c.id, proposals.c.finding_id, projects.c.name).join(projects)
+        entries = [
+            (FINDING.id(finding), project, {"proposal_id": PROPOSAL.id(number), **details})
+            for number, finding, project in act.db.execute(query.where(which))
+        ]
+        act.db.execute(proposals.update().where(which), {"state": state})
+        act.record_all(f"proposal.{state}", entries)
+
+
+def withdraw_contradicted(act: Act, project: Project, report_id: int) -> None:
+    """A scan's word that a finding is gone no longer holds once a report has seen it."""
+    query = (
+        sa.select(proposals.c.finding_id)
+        .join(findings)
+        .where(proposals.c.project_id == project.id, PENDING)
+        .where(proposals.c.filed_by_report.is_not(None), findings.c.last_report_id == report_id)
+    )
+    settle_pending(act, act.db.scalars(query).all(), "withdrawn", seen_by=REPORT.id(report_id))
+
+
+def of_finding(db: sa.Connection, finding_id: int, limit: int) -> tuple[Proposal, ...]:
+    """The newest first."""
+    query = sa.select(*COLUMNS).join_from(proposals, findings).where(findings.c.id == finding_id)
+    return tuple(map(proposal_from, db.execute(query.order_by(proposals.c.id.desc()).limit(limit))))
+
+
+def proposal_from(row: sa.Row[Any]) -> Proposal:
+    return Proposal(
+        PROPOSAL.id(row.proposal_id),
+        FINDING.id(row.proposal_finding_id),
+        row.proposal_status,
+        row.proposal_reason,
+        row.proposal_proposed_by,
+        row.proposal_proposed_at,
+        row.proposal_state,
+        automatic=row.proposal_filed_by_report is not None,
+        seen_since=bool(row.proposal_seen_since),
+    )

@@ -1,0 +1,76 @@
+"""Loads the stored findings that a new report's findings might be."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+import sqlalchemy as sa
+
+from crible.ledger.access import Project
+from crible.ledger.claims import stored_findings
+from crible.ledger.identity.known import Known
+from crible.ledger.identity.reviewed import is_absolute
+from crible.ledger.standing import NOT_FIXED
+from crible.ledger.tables import finding_advisories, findings, presences
+from crible.model.finding import Finding
+from crible.model.tracking import DISMISSALS
+
+_COPIED = (
+    *("id", "origin", "scanner", "repository", "fingerprint", "rule_id", "kind", "anchor"),
+    *("surroundings", "line_start", "line_end", "severity", "claim", "last_report_id"),
+)
+
+
+def of_scanner(db: sa.Connection, project: Project, branch: str, scanner: str) -> list[Known]:
+    return _known(db, project, branch, findings.c.scanner == scanner)
+
+
+def in_files(
+    db: sa.Connection,
+    project: Project,
+    branch: str,
+    paths: Collection[str],
+    assistants_only: bool = False,
+) -> list[tuple[Known, Finding]]:
+    """Those of files that have the name of one of `paths`, each with what is said of it."""
+    whose = findings.c.scanner == "" if assistants_only else sa.true()
+    names = {path.rpartition("/")[2] for path in paths}
+    stored_paths = sa.select(findings.c.file_path).where(findings.c.project_id == project.id, whose)
+    wanted = [
+        path
+        for path in db.scalars(stored_paths.distinct())
+        if path.rpartition("/")[2] in names
+        and (path in paths or is_absolute(path) or any(p.endswith(f"/{path}") for p in paths))
+    ]
+    known = _known(db, project, branch, whose & findings.c.file_path.in_(wanted)) if wanted else []
+    said = stored_findings(db, [k.id for k in known])
+    return [(k, said[k.id]) for k in known]
+
+
+def _known(
+    db: sa.Connection, project: Project, branch: str, which: sa.ColumnElement[bool]
+) -> list[Known]:
+    which &= findings.c.project_id == project.id
+    advisories = defaultdict(set)
+    for finding_id, name in db.execute(sa.select(finding_advisories).join(findings).where(which)):
+        advisories[finding_id].add(name)
+    here = (
+        (presences.c.finding_id == findings.c.id)
+        & (presences.c.branch == branch)
+        & presences.c.scanned_path.is_not(None)
+    )
+    query = sa.select(
+        findings.c[_COPIED],
+        sa.func.coalesce(presences.c.scanned_path, findings.c.file_path).label("file_path"),
+        sa.func.coalesce(presences.c.gone, findings.c.gone).label("gone"),
+        presences.c.finding_id.is_not(None).label("scanned_here"),
+        findings.c.decided_status.in_(DISMISSALS).label("dismissed"),
+        (~NOT_FIXED).label("fixed"),
+    ).outerjoin_from(findings, presences, here)
+    rows = db.execute(query.where(which))
+    names = tuple(rows.keys())
+    return [
+        Known(
+            **dict(zip(names, row, strict=True)), advisory_ids=frozenset(advisories.get(row[0], ()))
+        )
+        for row in rows
+    ]

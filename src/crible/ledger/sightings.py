@@ -1,0 +1,169 @@
+"""Ties a report's findings to the ledger's, in a few bulk statements.
+
+A scanner keeps its own findings' words and place up to date. An assistant's sighting of a stored
+finding only adds: a branch, a date, a higher severity.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from crible.ledger.access import Project
+from crible.ledger.audit import Act
+from crible.ledger.claims import claim_of
+from crible.ledger.identity.known import Known
+from crible.ledger.statements import for_each, upsert
+from crible.ledger.tables import claims, finding_advisories, findings, presences, sightings
+from crible.model.finding import Finding
+from crible.model.identity import digest
+from crible.model.report import Heading
+from crible.model.severity import Severity
+
+Seen = tuple[Finding, Severity, Known | None]
+"""What was reported, the severity that it has from now on, and the stored finding that it is."""
+
+_BY_ID = findings.update().where(findings.c.id == sa.bindparam("finding"))
+
+
+def record_sightings(
+    act: Act,
+    project: Project,
+    report_id: int,
+    *,
+    heading: Heading,
+    origin: str,
+    scanner: str,
+    seen: Sequence[Seen],
+) -> None:
+    db = act.db
+    digests = _store_claims(db, project, seen)
+    first = {
+        "project_id": project.id,
+        "origin": origin,
+        "scanner": scanner,
+        "repository": heading.repository,
+        "gone": False,
+        "first_report_id": report_id,
+        "last_report_id": report_id,
+        "first_seen": act.at,
+        "last_seen": act.at,
+    }
+    new_ids = iter(_insert_new(db, first, seen, digests))
+    ids = [known.id if known else next(new_ids) for _, _, known in seen]
+    if scanner:
+        _keep_up_to_date(db, scanner, heading.repository, seen, digests)
+    else:
+        raised = [{"finding": k.id, "severity": s} for _, s, k in seen if k and s != k.severity]
+        for_each(db, _BY_ID, raised)
+    rows = [
+        {"report_id": report_id, "position": n, "finding_id": ids[n], "severity": severity}
+        | _place(finding, digests[n])
+        for n, (finding, severity, _) in enumerate(seen)
+    ]
+    for_each(db, sightings.insert(), rows)
+    _mark_seen(act, report_id, heading.branch, by_scanner=bool(scanner))
+    add_advisory_ids(
+        db,
+        [
+            (ids[n], set(map(str.upper, f.advisory_ids)) - (k.advisory_ids if k else set()))
+            for n, (f, _, k) in enumerate(seen)
+            if f.advisory_ids and (scanner or not k)
+        ],
+    )
+
+
+def add_advisory_ids(db: sa.Connection, names: Sequence[tuple[int, set[str]]]) -> None:
+    rows = [{"finding_id": id_, "advisory_id": name} for id_, added in names for name in added]
+    for_each(db, upsert(db, finding_advisories), rows)
+
+
+def _store_claims(db: sa.Connection, project: Project, seen: Sequence[Seen]) -> list[str]:
+    digests, unstored = [], {}
+    for finding, _, known in seen:
+        key, body = claim_of(project.id, finding)
+        digests.append(key)
+        if not known or known.claim != key:
+            unstored[key] = body
+    rows = [{"digest": key, "body": body} for key, body in sorted(unstored.items())]
+    for_each(db, upsert(db, claims), rows)
+    return digests
+
+
+def _insert_new(
+    db: sa.Connection, first: dict[str, Any], seen: Sequence[Seen], digests: list[str]
+) -> Sequence[int]:
+    if all(known for _, _, known in seen):
+        return []
+    mine = findings.c.project_id == first["project_id"]
+    taken = set(db.scalars(sa.select(findings.c.fingerprint).where(mine)))
+    rows = []
+    for n, (finding, severity, known) in enumerate(seen):
+        if not known:
+            # A scan numbers twins from the top, so a new one may bring an older one's fingerprint.
+            fingerprint = finding.fingerprint
+            if not fingerprint or fingerprint in taken:
+                fingerprint = digest(digests[n], str(first["first_report_id"]), str(n))
+            taken.add(fingerprint)
+            rows.append(
+                first | _described(finding, severity, digests[n]) | {"fingerprint": fingerprint}
+            )
+    db.execute(findings.insert(), rows)
+    added = findings.c.first_report_id == first["first_report_id"]
+    return db.scalars(sa.select(findings.c.id).where(mine, added).order_by(findings.c.id)).all()
+
+
+def _keep_up_to_date(
+    db: sa.Connection, scanner: str, repository: str, seen: Sequence[Seen], digests: list[str]
+) -> None:
+    rows = [
+        _described(f, severity, key)
+        | {"finding": k.id, "scanner": scanner, "repository": repository}
+        for (f, severity, k), key in zip(seen, digests, strict=True)
+        if k
+        and (key, f.file_path or "", f.line_start, f.line_end, f.surroundings, repository)
+        != (k.claim, k.file_path, k.line_start, k.line_end, k.surroundings, k.repository)
+    ]
+    for_each(db, _BY_ID, rows)
+
+
+def _mark_seen(act: Act, report_id: int, branch: str, by_scanner: bool) -> None:
+    in_report = sightings.c.report_id == report_id
+    seen = findings.c.id.in_(sa.select(sightings.c.finding_id).where(in_report))
+    latest = {"last_report_id": report_id, "last_seen": act.at}
+    act.db.execute(
+        findings.update().where(seen, findings.c.first_report_id != report_id),
+        latest | {"gone": False} if by_scanner else latest,
+    )
+    rows = sa.select(
+        sightings.c.finding_id,
+        sa.literal(branch, presences.c.branch.type),
+        sightings.c.report_id,
+        sightings.c.file_path if by_scanner else sa.null(),
+        sa.false(),
+    ).where(in_report)
+    replaced = ("last_report_id", "scanned_path", "gone") if by_scanner else ("last_report_id",)
+    act.db.execute(upsert(act.db, presences, *replaced).from_select(presences.c.keys(), rows))
+
+
+def _place(finding: Finding, claim: str) -> dict[str, Any]:
+    return {
+        "file_path": finding.file_path or "",
+        "line_start": finding.line_start,
+        "line_end": finding.line_end,
+        "claim": claim,
+    }
+
+
+def _described(finding: Finding, severity: Severity, claim: str) -> dict[str, Any]:
+    package = finding.package and finding.package.name
+    words = (finding.title, finding.file_path, finding.rule_id, finding.cwe, package)
+    return _place(finding, claim) | {
+        "anchor": finding.anchor,
+        "surroundings": finding.surroundings,
+        "rule_id": finding.rule_id,
+        "kind": finding.kind,
+        "title": finding.title,
+        "severity": severity,
+        "search": " ".join(filter(None, (*words, *finding.advisory_ids))).casefold(),
+    }

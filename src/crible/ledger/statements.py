@@ -1,0 +1,45 @@
+"""The few statements that need care to work on both databases, and at any size."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from importlib import import_module
+from itertools import islice
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+
+T = TypeVar("T")
+
+_MAX_BOUND_VALUES = 5_000  # SQLite takes 32,766 in one statement.
+
+
+def batches(values: Iterable[T]) -> Iterator[list[T]]:
+    """`values` in lists short enough for an `IN`."""
+    remaining = iter(values)
+    while batch := list(islice(remaining, _MAX_BOUND_VALUES)):
+        yield batch
+
+
+def for_each(
+    db: sa.Connection, statement: sa.Executable, rows: Sequence[Mapping[str, Any]]
+) -> None:
+    """With no rows, SQLAlchemy would run the statement once."""
+    if rows:
+        db.execute(statement, rows)
+
+
+def upsert(db: sa.Connection, table: sa.Table, *replaced: str) -> sa.Insert:
+    """An insert that, where the row exists, sets the `replaced` columns or else does nothing."""
+    insert = import_module(f"sqlalchemy.dialects.{db.dialect.name}").insert(table)
+    statement: sa.Insert = (
+        insert.on_conflict_do_update(
+            index_elements=table.primary_key.columns,
+            set_={name: insert.excluded[name] for name in replaced},
+        )
+        if replaced
+        else insert.on_conflict_do_nothing()
+    )
+    return statement
+
+
+def count(db: sa.Connection, rows: sa.FromClause, *conditions: sa.ColumnElement[bool]) -> int:
+    return db.execute(sa.select(sa.func.count()).select_from(rows).where(*conditions)).scalar_one()

@@ -1,0 +1,138 @@
+"""Decisions. This module alone changes a finding's status, and no assistant can reach it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import sqlalchemy as sa
+
+from crible.errors import InvalidInput
+from crible.ledger import arguments
+from crible.ledger.access import Project, lock_projects, owners
+from crible.ledger.audit import Act
+from crible.ledger.database import Ledger
+from crible.ledger.ids import FINDING
+from crible.ledger.proposals import settle_pending
+from crible.ledger.standing import recount
+from crible.ledger.statements import batches, for_each
+from crible.ledger.tables import decisions, findings
+from crible.model.caller import Caller
+from crible.model.tracking import (
+    DISMISSALS,
+    MAX_EXPIRY_DAYS,
+    OFFERED_EXPIRY_DAYS,
+    STATUSES,
+    Status,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Approver:
+    """A signed-in person. It is not a `Caller`, so that a token cannot be passed for one."""
+
+    name: str
+    projects: frozenset[str] | None = None
+    """Those in which they are a triager. None for an administrator."""
+
+    def __post_init__(self) -> None:
+        if not self.name.strip():
+            raise InvalidInput("a decision needs the name of whoever makes it")
+
+    @property
+    def sight(self) -> Caller:
+        return Caller(self.name, self.projects)
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    status: Status
+    reason: str
+    expires_on: date | None
+
+
+def offered_expiry(today: date) -> date:
+    return today + timedelta(OFFERED_EXPIRY_DAYS)
+
+
+def decide(
+    ledger: Ledger,
+    approver: Approver,
+    finding_ids: Collection[str | int],
+    status: str,
+    reason: str = "",
+    expires_on: date | None = None,
+) -> int:
+    """Sets the status of all these findings, or of none. Returns how many they are."""
+    decided = ruling(status, reason, expires_on, ledger.today())
+    numbers = sorted({FINDING.number(finding_id) for finding_id in finding_ids})
+    with ledger.writing() as db:
+        project_of = owners(db, approver.sight, findings, FINDING, numbers)
+        lock_projects(db, {project.id for project in project_of.values()})
+        act = Act(db, approver.name, ledger.now())
+        settle_pending(act, numbers, "withdrawn", decided=decided.status)
+        enact(act, dict.fromkeys(numbers, decided), project_of)
+    return len(numbers)
+
+
+def ruling(status: str, reason: str, expires_on: date | None, today: date) -> Ruling:
+    chosen = arguments.one_of("status", status, STATUSES)
+    if chosen not in DISMISSALS:
+        return Ruling(chosen, arguments.reason(reason) if reason.strip() else "", None)
+    latest = today + timedelta(MAX_EXPIRY_DAYS)
+    if expires_on is None or not today < expires_on <= latest:
+        raise InvalidInput(
+            f"`{chosen}` needs an expiry date, from tomorrow to {latest} ({MAX_EXPIRY_DAYS} days)",
+            f"The usual one is {offered_expiry(today)}.",
+        )
+    return Ruling(chosen, arguments.reason(reason), expires_on)
+
+
+def enact(act: Act, rulings: Mapping[int, Ruling], project_of: Mapping[int, Project]) -> None:
+    """The findings' projects must be locked."""
+    for batch in batches(rulings):
+        _write(act, batch, rulings)
+    act.record_all(
+        "decision.made",
+        (
+            (
+                FINDING.id(number),
+                project_of[number].name,
+                {"status": r.status, "reason": r.reason, "expires_on": r.expires_on},
+            )
+            for number, r in rulings.items()
+        ),
+    )
+    for project in set(project_of.values()):
+        recount(act.db, project, act.at.date())
+
+
+def _write(act: Act, numbers: Sequence[int], rulings: Mapping[int, Ruling]) -> None:
+    these = findings.c.id.in_(numbers)
+    rows = [
+        {
+            "finding_id": number,
+            "status": rulings[number].status,
+            "reason": rulings[number].reason,
+            "expires_on": rulings[number].expires_on,
+            "approver": act.actor,
+            "decided_at": act.at,
+            "after_report": last_report,
+        }
+        for number, last_report in act.db.execute(
+            sa.select(findings.c.id, findings.c.last_report_id).where(these)
+        )
+    ]
+    for_each(act.db, decisions.insert(), rows)
+    latest = sa.select(sa.func.max(decisions.c.id)).where(decisions.c.finding_id == findings.c.id)
+    act.db.execute(findings.update().where(these).values(decision_id=latest.scalar_subquery()))
+    act.db.execute(
+        findings.update()
+        .where(these, decisions.c.id == findings.c.decision_id)
+        .values(
+            decided_status=decisions.c.status,
+            expires_on=decisions.c.expires_on,
+            fixed_after_report=sa.case(
+                (decisions.c.status == "fixed", decisions.c.after_report), else_=0
+            ),
+        )
+    )

@@ -1,0 +1,76 @@
+"""Findings across reports, and proposing what should become of one."""
+
+from dataclasses import replace
+
+import sqlalchemy as sa
+
+from crible.errors import InvalidInput
+from crible.ledger import arguments, findings, proposals
+from crible.ledger.access import find_project, in_sight, lock_projects, owners
+from crible.ledger.audit import Act
+from crible.ledger.database import Ledger
+from crible.ledger.ids import FINDING
+from crible.ledger.tables import findings as table
+from crible.model.caller import Caller
+from crible.model.finding import KINDS
+from crible.model.project import branch_name
+from crible.model.record import Page
+from crible.model.severity import SEVERITIES
+from crible.model.tracking import (
+    MAX_EXPIRY_DAYS,
+    STATUSES,
+    FindingFilter,
+    FindingHistory,
+    Proposal,
+    TrackedFinding,
+)
+
+MAX_SEARCH_CHARS = 200
+
+
+def list_findings(
+    ledger: Ledger, caller: Caller, wanted: FindingFilter, *, limit: int = 50, offset: int = 0
+) -> Page[TrackedFinding]:
+    """Worst first. With `proposed=True` this is the queue of proposals."""
+    wanted, today = _checked(wanted), ledger.today()
+    with ledger.reading() as db:
+        project = find_project(db, caller, wanted.project) if wanted.project else None
+        conditions = [in_sight(caller), *findings.conditions_of(wanted, project, today)]
+        return findings.page(db, today, conditions, *arguments.paging(limit, offset))
+
+
+def _checked(wanted: FindingFilter) -> FindingFilter:
+    if wanted.branch and not wanted.project:
+        raise InvalidInput("`branch` needs a `project`")
+    if wanted.expires_within is not None:
+        arguments.number("expires_within", wanted.expires_within, 0, MAX_EXPIRY_DAYS)
+    return replace(
+        wanted,
+        status=arguments.one_of_or_empty("status", wanted.status, STATUSES),
+        severity=arguments.one_of_or_empty("severity", wanted.severity, SEVERITIES),
+        kind=arguments.one_of_or_empty("kind", wanted.kind, KINDS),
+        branch=branch_name(wanted.branch or ""),
+        search=arguments.text("search", wanted.search, MAX_SEARCH_CHARS),
+    )
+
+
+def get_finding(ledger: Ledger, caller: Caller, finding_id: str | int) -> FindingHistory:
+    number = FINDING.number(finding_id)
+    with ledger.reading() as db:
+        owners(db, caller, table, FINDING, [number])
+        return findings.history(db, number, ledger.today())
+
+
+def propose_status(
+    ledger: Ledger, caller: Caller, finding_id: str | int, status: str, reason: str
+) -> Proposal:
+    """It replaces the finding's previous proposal, and moves neither posture nor gate."""
+    number = FINDING.number(finding_id)
+    status, reason = arguments.one_of("status", status, STATUSES), arguments.reason(reason)
+    with ledger.writing() as db:
+        project = owners(db, caller, table, FINDING, [number])[number]
+        lock_projects(db, [project.id])
+        last_report = db.execute(sa.select(table.c.last_report_id).where(table.c.id == number))
+        request = proposals.Request(number, last_report.scalar_one(), status, reason)
+        proposals.file_proposals(Act(db, caller.label, ledger.now()), project, [request])
+        return proposals.of_finding(db, number, limit=1)[0]

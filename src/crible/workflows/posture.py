@@ -1,0 +1,101 @@
+"""How projects stand: posture, the gate and the trend."""
+
+import sqlalchemy as sa
+
+from crible.errors import InvalidInput
+from crible.ledger import arguments, standing
+from crible.ledger.access import Project, find_project, in_sight, owners
+from crible.ledger.database import Ledger
+from crible.ledger.history import movements
+from crible.ledger.ids import REPORT
+from crible.ledger.tables import projects, reports
+from crible.model.caller import Caller
+from crible.model.posture import Gate, Posture, blocking
+from crible.model.project import branch_name
+from crible.model.severity import SEVERITIES
+from crible.model.trend import GRANULARITIES, MAX_TREND_DAYS, Trend, trend_of
+
+MAX_BLOCKING_SHOWN = 10
+
+
+def get_posture(ledger: Ledger, caller: Caller, project: str) -> Posture:
+    with ledger.reading() as db:
+        return _posture(ledger, db, find_project(db, caller, project))
+
+
+def get_portfolio(ledger: Ledger, caller: Caller) -> list[Posture]:
+    """Every project that the caller may see, by name."""
+    with ledger.reading() as db:
+        return standing.postures(db, in_sight(caller), ledger.today())
+
+
+def check_gate(
+    ledger: Ledger,
+    caller: Caller,
+    project: str | None = None,
+    *,
+    fail_on: str = "high",
+    report_id: str | int | None = None,
+    branch: str | None = None,
+) -> Gate:
+    """A report only picks the project and the branch: what it holds, or lacks, changes nothing."""
+    fail_on = arguments.one_of("fail_on", fail_on, (*SEVERITIES, "none"))
+    today = ledger.today()
+    with ledger.reading() as db:
+        found, branch = _gated(db, caller, project, report_id, branch_name(branch or ""))
+        posture = _posture(ledger, db, found)
+        everywhere = posture.open_findings_by_severity
+        counts = standing.open_counts(db, found, today, branch) if branch else everywhere
+        stopping = blocking(counts, fail_on)
+        worst = standing.worst_open(db, found, today, branch, min(stopping, MAX_BLOCKING_SHOWN))
+    warnings = []
+    if elsewhere := blocking(everywhere, fail_on) - stopping:
+        warnings.append(
+            f"Open at this level on other branches only, and not counted: {elsewhere:,}."
+        )
+    if posture.last_report_at is None:
+        warnings.append("No report has been saved for this project: nothing was checked.")
+    return Gate(
+        project=found.name,
+        branch=branch or None,
+        fail_on=fail_on,
+        passed=not stopping,
+        blocking_findings=stopping,
+        open_findings_by_severity=counts,
+        worst=worst,
+        warnings=tuple(warnings),
+    )
+
+
+def get_trend(
+    ledger: Ledger, caller: Caller, project: str, *, days: int = 90, granularity: str = "week"
+) -> Trend:
+    days = arguments.number("days", days, 1, MAX_TREND_DAYS)
+    granularity = arguments.one_of("granularity", granularity, GRANULARITIES)
+    with ledger.reading() as db:
+        found = find_project(db, caller, project)
+        return trend_of(found.name, movements(db, found), ledger.today(), days, granularity)
+
+
+def _posture(ledger: Ledger, db: sa.Connection, project: Project) -> Posture:
+    return standing.postures(db, projects.c.id == project.id, ledger.today())[0]
+
+
+def _gated(
+    db: sa.Connection, caller: Caller, project: str | None, report_id: str | int | None, branch: str
+) -> tuple[Project, str]:
+    if report_id is None or report_id == "":
+        if not project:
+            raise InvalidInput("`project` or `report_id` is required")
+        return find_project(db, caller, project), branch
+    number = REPORT.number(report_id)
+    owner = owners(db, caller, reports, REPORT, [number])[number]
+    if project and find_project(db, caller, project) != owner:
+        raise InvalidInput(f"{REPORT.id(number)} is a report of {owner.name}, not of that project")
+    its_branch = db.scalar(sa.select(reports.c.branch).where(reports.c.id == number))
+    if branch and its_branch and branch != its_branch:
+        raise InvalidInput(
+            f"{REPORT.id(number)} is a report of the branch {its_branch}, not {branch}",
+            "Give either the report or the branch.",
+        )
+    return owner, its_branch or branch

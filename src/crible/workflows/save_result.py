@@ -1,0 +1,158 @@
+"""Stores the result of a scan, a vetting, a trace or another tool."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, replace
+from functools import cache
+from typing import Any
+
+import sqlalchemy as sa
+
+from crible.ledger import recall
+from crible.ledger.absences import record_absences
+from crible.ledger.access import Project, project_to_write
+from crible.ledger.audit import Act
+from crible.ledger.columns import storable
+from crible.ledger.database import Ledger
+from crible.ledger.identity import reviewed, scanned
+from crible.ledger.identity.known import Known, package_anchor
+from crible.ledger.identity.reach import Reach
+from crible.ledger.inventory import replace_inventory
+from crible.ledger.reports import receipt
+from crible.ledger.saving import Draft, Retry, store_report
+from crible.ledger.tables import projects
+from crible.masking import mask
+from crible.model.caller import Caller
+from crible.model.finding import Finding
+from crible.model.identity import text_anchor
+from crible.model.report import Heading, SavedReport
+from crible.model.result import Result
+from crible.model.severity import RANK
+from crible.settings.values import MAX_CONTENT_CHARS
+from crible.workflows.review_input import read_heading
+
+OUR_SCANNER = "scan"
+
+
+def save_result(
+    ledger: Ledger,
+    caller: Caller,
+    result: Result,
+    heading: Heading,
+    *,
+    details: Mapping[str, Any] | None = None,
+    idempotency_key: str | None = None,
+    count_ignored: bool = False,
+    tool: str = "",
+) -> SavedReport:
+    """`tool` names another tool that found all this.
+
+    What an ignore comment hides is never taken for fixed. With `count_ignored` it is stored like
+    the rest, after it, so that a comment cannot keep a finding from a team's gate.
+    """
+    heading = read_heading(asdict(heading), MAX_CONTENT_CHARS)
+    everything = prepared([*result.findings, *(ignored.finding for ignored in result.ignored)])
+    stored = len(everything if count_ignored else result.findings)
+    draft = Draft(
+        heading=heading,
+        origin="import" if tool else "scan",
+        scanner=_scanner(heading, tool, details or {}),
+        findings=everything[:stored],
+        gaps=[replace(g, subject=mask(g.subject), reason=mask(g.reason)) for g in result.gaps],
+        warnings=[*map(mask, result.warnings)],
+        details=details or {},
+    )
+    retry = Retry.of(caller.label, idempotency_key, draft)
+    with ledger.writing() as db:
+        act = Act(db, caller.label, ledger.now())
+        project = project_to_write(act, caller, heading.project)
+        report_id = retry.earlier_report(db, project) if retry else None
+        if report_id is None:
+            report_id = _store(act, project, draft, everything, result, retry)
+        return receipt(db, report_id, ledger.today())
+
+
+def prepared(findings: Iterable[Finding]) -> list[Finding]:
+    """Masked, whoever made them, and each with the anchor that the ledger knows it by."""
+    masked = cache(mask)  # A rule's texts come again with each of its findings.
+    return [
+        replace(
+            f,
+            rule_id=storable(f.rule_id),
+            file_path=f.file_path and storable(f.file_path),
+            title=masked(f.title),
+            description=masked(f.description),
+            recommendation=masked(f.recommendation),
+            evidence=masked(f.evidence),
+            flow=tuple(replace(step, note=masked(step.note)) for step in f.flow),
+            anchor=_anchor(f),
+        )
+        for f in findings
+    ]
+
+
+def _anchor(finding: Finding) -> str:
+    if finding.advisory_ids and (package := finding.package):
+        return package_anchor(package.ecosystem, package.name, package.version)
+    return storable(finding.anchor) or text_anchor(finding.evidence or finding.title)
+
+
+def _scanner(heading: Heading, tool: str, details: Mapping[str, Any]) -> str:
+    """Findings are only ever matched with those of the same scanner."""
+    if tool:
+        return f"import:{tool.lower()}"
+    if heading.review_type in ("vet", "trace"):
+        return f"{heading.review_type}:{details.get('target', '')}"
+    return OUR_SCANNER
+
+
+def _store(
+    act: Act,
+    project: Project,
+    draft: Draft,
+    everything: list[Finding],
+    result: Result,
+    retry: Retry | None,
+) -> int:
+    heading, stored = draft.heading, len(draft.findings)
+    known = recall.of_scanner(act.db, project, heading.branch, draft.scanner)
+    prefix = result.scope.prefix
+    if not (prefix or heading.commit_sha or heading.repository):
+        prefix = scanned.likely_prefix(everything, known)
+    everything = [_under(prefix, finding) for finding in everything] if prefix else everything
+    reach = Reach(result, heading.repository, prefix)
+    pairs = scanned.recognise(everything, known, reach)
+    seen = {k.id for k in pairs.values()}
+    draft = replace(draft, findings=everything[:stored])
+    is_a_scan = draft.scanner == OUR_SCANNER
+    if is_a_scan:
+        pairs |= _reported_by_assistants(act.db, project, draft, pairs)
+    report_id = store_report(act, project, draft, pairs, retry)
+    if is_a_scan or draft.origin == "import":
+        unseen = (k for k in known if k.id not in seen)
+        record_absences(act, project, report_id, heading.branch, unseen, reach)
+        mine = projects.c.id == project.id
+        act.db.execute(projects.update().where(mine), {"last_scan_at": act.at})
+    if is_a_scan and "deps" in result.scope.checks:
+        replace_inventory(act.db, project, heading.branch, result.packages, reach)
+    return report_id
+
+
+def _under(prefix: str, finding: Finding) -> Finding:
+    flow = tuple(replace(step, file_path=prefix + step.file_path) for step in finding.flow)
+    return replace(finding, file_path=finding.file_path and prefix + finding.file_path, flow=flow)
+
+
+def _reported_by_assistants(
+    db: sa.Connection, project: Project, draft: Draft, pairs: Mapping[int, Known]
+) -> dict[int, Known]:
+    """A lead that an assistant confirmed before any scan was saved is not counted twice."""
+    new = {n: f for n, f in enumerate(draft.findings) if n not in pairs and f.file_path}
+    paths = {finding.file_path or "" for finding in new.values()}
+    known = recall.in_files(db, project, draft.heading.branch, paths, assistants_only=True)
+    # What an assistant had dismissed in advance, unseen or as a trifle, must not absorb a real one.
+    quoted = [(k, said) for k, said in known if said.evidence or not k.dismissed]
+    return {
+        n: k
+        for n, k in reviewed.recognise(new, quoted).items()
+        if not k.dismissed or RANK[new[n].severity] <= RANK[k.severity]
+    }

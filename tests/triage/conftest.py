@@ -1,0 +1,3 @@
+from tests.ledger.conftest import clock, database_url, ledger, shop
+
+__all__ = ["clock", "database_url", "ledger", "shop"]
