@@ -101,12 +101,19 @@ def _is_named(scopes: Scopes, node: Node, names: tuple[Name, ...]) -> bool:
     return any_matches(names, [name.removesuffix("()") for name in names_of(scopes, node)])
 
 
+def _is_safe(scopes: Scopes, node: Node, safe: tuple[Name, ...]) -> bool:
+    """A bare name counts by its spelling, so that a project's own `escapeHtml` is one too."""
+    if not safe or node.type not in nodes.CALLEE_FIELDS:
+        return False
+    called = nodes.callee(node)[1]
+    spelled = [nodes.text(called)] if called and called.type in nodes.NAMES else []
+    return any_matches(safe, spelled) or _is_named(scopes, node, safe)
+
+
 def _shape(word: object, safe: tuple[Name, ...]) -> Condition:
     def origin(scopes: Scopes, node: Node) -> str:
         made = values.makeup(scopes, node)
-        unknown = [
-            joined for part, joined in made.unknown if not (safe and _is_named(scopes, part, safe))
-        ]
+        unknown = [joined for part, joined in made.unknown if not _is_safe(scopes, part, safe)]
         if not unknown:
             return "text" if made.has_text and not made.unknown else "constant"
         return "built" if made.has_text and any(unknown) else "variable"

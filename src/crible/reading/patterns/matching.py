@@ -24,6 +24,7 @@ _SWITCH = re.compile(
     r"verif|valid|secure|trust|self.?signed|skip|ignore|disable|debug|dev(?!ice)|local|prod|cert",
     re.IGNORECASE,
 )
+_STRING = re.compile(r"""(["'`])(?:\\.|(?!\1).)++\1?""")
 _BRANCHES = frozenset({"if_statement", "elif_clause", "ternary_expression"})
 
 
@@ -88,6 +89,8 @@ def _finding(parsed: Parsed, site: Site, rule: Rule) -> Finding:
         where = place(
             parsed.source.path, parsed.lines, start["line_start"], where["line_end"], start["span"]
         )
+    if rule.match.get("conceal"):
+        where |= {"evidence": _STRING.sub(r"\1***\1", where["evidence"]), "span": None}
     return rule.finding(
         **where,
         severity=severity_in(parsed.source.path, severity),

@@ -13,7 +13,7 @@ from crible.reading.patterns.scopes import Scopes
 from crible.reading.patterns.sites import KINDS, Kind, Site
 from crible.rules.rule import Rule
 
-_FLAGS = ("hint", "switchable")
+_FLAGS = ("hint", "switchable", "conceal")
 _CONTEXTS = ("near", "not_near", "in_file", "not_in_file")
 _KEYS = (*KINDS, "args", "unless", "value", "receiver", *_CONTEXTS)
 
@@ -30,7 +30,7 @@ def alternatives(rule: Rule) -> list[dict[str, Any]]:
     """The rule's table once for each entry of `any`, which adds to it."""
     shared = {key: value for key, value in rule.match.items() if key not in ("any", *_FLAGS)}
     if not all(isinstance(rule.match.get(flag, False), bool) for flag in _FLAGS):
-        raise InvalidInput("`hint` and `switchable` are true or false")
+        raise InvalidInput("`hint`, `switchable` and `conceal` are true or false")
     entries = rule.match.get("any", [{}])
     if not entries or not isinstance(entries, list) or not all(type(e) is dict for e in entries):
         raise InvalidInput("`any` must be a list of tables")

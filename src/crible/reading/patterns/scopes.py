@@ -38,7 +38,7 @@ class Scopes:
     def reaching(self, use: Node) -> list[Binding]:
         """Those of the bindings whose value `use` can hold."""
         found, inner = self._lookup(use)
-        if not inner or any(node.type in nodes.FUNCTIONS for node in inner[1:]):
+        if not found or not inner or any(node.type in nodes.FUNCTIONS for node in inner[1:]):
             return [binding for binding in found if not binding.blank]  # it runs at any time
         around = {node.id for node in inner}
         before = bisect_right(found, use.start_byte, key=lambda binding: binding.place.end_byte)
