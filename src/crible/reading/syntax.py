@@ -71,8 +71,9 @@ def parse(source: SourceFile, language: str) -> Parsed:
 def lineage(root: Node, node: Node) -> list[Node]:
     """The nodes from `root` down to `node`. `Node.parent` would descend again for each step."""
     path = [root]
-    while path[-1] != node and (child := path[-1].child_with_descendant(node)):
-        path.append(child)
+    step: Node | None = root
+    while step and step != node and (step := step.child_with_descendant(node)):
+        path.append(step)
     return path
 
 

@@ -39,8 +39,8 @@ def render_rule(rule: Rule, pen: Pen) -> str:
         pen(f"For {', '.join(rule.languages)}. From {rule.pack}", "faint"),
     ]
     if rule.description:
-        lines += ["", *wrapped(rule.description, pen, "", "plain")]
-    lines += ["", pen("Remedy", "strong"), *wrapped(rule.recommendation, pen, "  ", "plain")]
+        lines += ["", *wrapped(rule.description, pen)]
+    lines += ["", pen("Remedy", "strong"), *wrapped(rule.recommendation, pen, 2)]
     lines += ["", pen("Flagged", "bad"), *_examples(rule.hit, pen)]
     lines += ["", pen("Not flagged", "good"), *_examples(rule.miss, pen)]
     return "\n".join(lines)

@@ -10,6 +10,7 @@ from crible.reading.patterns import nodes, values
 from crible.reading.patterns.conditions import compile_condition
 from crible.reading.patterns.scopes import Scopes
 from crible.reading.patterns.sites import Site
+from crible.reading.patterns.words import words_of
 
 SiteTest = Callable[[Scopes, Site], bool]
 Picked = list[Node] | None
@@ -25,7 +26,7 @@ def compile_argument(selector: str, condition: object, language: str) -> SiteTes
         raise InvalidInput(
             f"`{selector}` picks no argument", 'Write it like 0, shell, "0|args" or "1.secure".'
         )
-    options = condition if isinstance(condition, list) and condition else [condition]
+    options = _choices(condition)
     others = [option for option in options if option != _ABSENT]
     holds = compile_condition(others, language) if others else None
 
@@ -36,6 +37,18 @@ def compile_argument(selector: str, condition: object, language: str) -> SiteTes
         return holds is not None and any(holds(scopes, n) for found in picked for n in found or ())
 
     return test
+
+
+def words_needed(selector: str, condition: object) -> set[bytes]:
+    """A file that holds none of these cannot meet the condition. Empty if any file can."""
+    keys = [route.strip().rpartition(".")[2] for route in selector.split("|")]
+    if _ABSENT in _choices(condition) or any(key == "*" or key.isdigit() for key in keys):
+        return set()
+    return {words_of(key.encode())[0] for key in keys}
+
+
+def _choices(condition: object) -> list[object]:
+    return condition if isinstance(condition, list) and condition else [condition]
 
 
 def _pick(scopes: Scopes, given: list[Node], route: list[str]) -> Picked:

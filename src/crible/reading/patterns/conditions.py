@@ -1,5 +1,6 @@
 """Conditions on one value, such as `true`, `"none"` or `{ is = "built" }`."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
@@ -15,7 +16,9 @@ from crible.reading.patterns.scopes import Scopes
 Condition = Callable[[Scopes, Node], bool]
 
 MAX_CONDITION_DEPTH = 8
-_KEYS = ("is", "except", "matches", "code", "name", "below", "bits", "has", "returns", "not")
+_WORD_IN_NAME = re.compile(r"[A-Za-z][a-z]*")
+_KEYS = ("code", "matches", "below", "bits", "is", "except", "name", "has", "returns", "not")
+"""In the order that they are tested, cheapest first."""
 
 
 def refuse_unknown(table: Mapping[str, Any], known: Collection[str], where: str) -> None:
@@ -38,7 +41,8 @@ def compile_condition(given: object, language: str, depth: int = 0) -> Condition
             refuse_unknown(given, _KEYS, "a condition")
             if "except" in given and "is" not in given:
                 raise InvalidInput("`except` goes with `is`")
-            tests = [_test(key, given, language, depth) for key in given if key != "except"]
+            keys = [key for key in _KEYS if key in given and key != "except"]
+            tests = [_test(key, given, language, depth) for key in keys]
             return lambda scopes, node: all(test(scopes, node) for test in tests)
     raise InvalidInput("a condition is a text, a whole number, true, false, a list or a table")
 
@@ -102,12 +106,15 @@ def _is_named(scopes: Scopes, node: Node, names: tuple[Name, ...]) -> bool:
 
 
 def _is_safe(scopes: Scopes, node: Node, safe: tuple[Name, ...]) -> bool:
-    """A bare name counts by its spelling, so that a project's own `escapeHtml` is one too."""
+    """A bare name counts by its spelling: `escape` covers a project's own `escapeHtml`."""
     if not safe or node.type not in nodes.CALLEE_FIELDS:
         return False
-    called = nodes.callee(node)[1]
-    spelled = [nodes.text(called)] if called and called.type in nodes.NAMES else []
-    return any_matches(safe, spelled) or _is_named(scopes, node, safe)
+    called = nodes.word(nodes.callee(node)[1])
+    if any_matches(safe, [called, *map(str.lower, _WORD_IN_NAME.findall(called))]):
+        return True
+    present = scopes.words.present
+    dotted = tuple(name for name in safe if len(name.words) > 1 and present.issuperset(name.words))
+    return bool(dotted) and _is_named(scopes, node, dotted)
 
 
 def _shape(word: object, safe: tuple[Name, ...]) -> Condition:

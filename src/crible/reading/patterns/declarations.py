@@ -25,6 +25,10 @@ _BLOCK_SCOPES = (
 _ADDING_METHODS = frozenset(
     {"append", "extend", "insert", "update", "push", "unshift", "add", "addAll", "put"}
 )
+_ONLY_READ = frozenset(
+    {"argument_list", "arguments", "binary_expression", "binary_operator", "return_statement"}
+    | {"keyword_argument", "comparison_operator", "pair", "call", "call_expression", "tuple"}
+)
 ELEMENT = "[]"
 
 
@@ -50,6 +54,8 @@ class Binding:
 def bindings_at(path: Path, language: str) -> list[Binding]:
     """`path` leads to a name."""
     name, parent = path[-1], path[-2]
+    if parent.type in _ONLY_READ:
+        return []
     owned = nodes.member(parent)
     if owned and owned[1] == name:
         if not nodes.is_self(owned[0]):
@@ -161,8 +167,6 @@ def _java(path: Path) -> list[Binding]:
         case "enhanced_for_statement":
             return [replace(plain, value=field("value"), key=ELEMENT, type=field("type"))]
         case "class_declaration" | "interface_declaration" | "enum_declaration":
-            return [Binding(name, path[0])]
-        case "record_declaration":
             return [Binding(name, path[0])]
     return []
 

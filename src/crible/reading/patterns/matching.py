@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from crible.model.finding import Finding
 from crible.model.severity import RANK, Severity
@@ -10,10 +11,8 @@ from crible.reading.languages import is_test_path
 from crible.reading.patterns import nodes
 from crible.reading.patterns.names import Name
 from crible.reading.patterns.pattern import Pattern
-from crible.reading.patterns.resolution import names_of
 from crible.reading.patterns.scopes import Scopes
 from crible.reading.patterns.sites import Site, alias_at, site_at
-from crible.reading.patterns.words import words_of
 from crible.reading.places import place
 from crible.reading.syntax import Parsed, anchor
 from crible.rules.rule import Rule
@@ -38,8 +37,17 @@ class Matcher:
     def findings(self, scopes: Scopes) -> Iterator[Finding]:
         present = scopes.words.present
         reported: set[tuple[str, int]] = set()
+
+        @cache
+        def applies(pattern: Pattern) -> bool:
+            return all(test(scopes) for test in pattern.file_tests)
+
         for word in sorted(present.intersection(self._by_word)):
-            candidates = [c for c in self._by_word[word] if present.issuperset(c[0].words)]
+            candidates = [
+                (name, pattern)
+                for name, pattern in self._by_word[word]
+                if present.issuperset(name.words) and applies(pattern)
+            ]
             for site in _sites(scopes, word) if candidates else ():
                 for rule in _matching(scopes, site, candidates):
                     if (rule.id, site.node.id) not in reported:
@@ -59,18 +67,18 @@ def _sites(scopes: Scopes, word: bytes) -> Iterator[Site]:
         for path in scopes.words.paths_to(spelling):
             if site := site_at(path):
                 yield site
-            alias = None if site and site.kind != "reference" else alias_at(path)
+            alias = alias_at(path)
             if alias and alias.text and alias.text not in spellings:
-                names = [name for name in names_of(scopes, alias) if not name.endswith(")")]
-                is_import = path[-2].type in nodes.STRINGS or path[-2].type.endswith("specifier")
-                if is_import or any(words_of(n.encode())[-1:] == [word] for n in names):
-                    spellings.append(alias.text)
+                spellings.append(alias.text)
 
 
 def _matching(scopes: Scopes, site: Site, candidates: Candidates) -> Iterator[Rule]:
     if not (candidates := [c for c in candidates if c[1].kind == site.kind]):
         return
-    resolved = site.names(scopes)
+    if site.receiver and all(name.is_any_method for name, _ in candidates):
+        resolved = [f"?.?.{nodes.text(site.path[-1])}"]
+    else:
+        resolved = site.names(scopes)
     named = dict.fromkeys(p for name, p in candidates if any(map(name.matches, resolved)))
     for pattern in named:
         if all(test(scopes, site) for test in pattern.tests):

@@ -21,12 +21,17 @@ class Name:
     words: tuple[bytes, ...]
     """What a file must hold for the name to be in it. The last one marks the place."""
 
+    @property
+    def is_any_method(self) -> bool:
+        """`*.execute`, for which the receiver need not be resolved."""
+        return len(self.runs) == 2 and self.runs[0] == "." and self.runs[1].count(".") == 2
+
     def matches(self, resolved: str) -> bool:
         dotted = f".{resolved.replace('().', '.')}."
         if len(self.runs) == 1:
             return dotted == self.runs[0]
         first, *middle, last = self.runs
-        if first == "." and not middle and last.count(".") == 2 and dotted in (last, f".?{last}"):
+        if self.is_any_method and dotted in (last, f".?{last}"):
             return False  # `*.execute` is a method, and no plain function
         if not dotted.startswith(first):
             return False

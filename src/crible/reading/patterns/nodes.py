@@ -73,6 +73,11 @@ def text(node: Node | None) -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
 
 
+def word(node: Node | None) -> str:
+    """The text of a single name, and nothing for a whole expression."""
+    return text(node) if node and not node.named_child_count else ""
+
+
 def parts(node: Node | None) -> list[Node]:
     """Named children, less the comments that would shift their positions."""
     return [child for child in node.named_children if not child.is_extra] if node else []

@@ -1,11 +1,12 @@
 """A rule's `[rule.code]` table, checked and compiled for one language."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from crible.errors import InvalidInput
 from crible.reading.patterns import nodes
-from crible.reading.patterns.arguments import SiteTest, compile_argument
+from crible.reading.patterns.arguments import SiteTest, compile_argument, words_needed
 from crible.reading.patterns.conditions import compile_condition, found_in_code, refuse_unknown
 from crible.reading.patterns.expressions import Expression
 from crible.reading.patterns.names import Name, compile_names
@@ -13,9 +14,20 @@ from crible.reading.patterns.scopes import Scopes
 from crible.reading.patterns.sites import KINDS, Kind, Site
 from crible.rules.rule import Rule
 
+FileTest = Callable[[Scopes], bool]
+
 _FLAGS = ("hint", "switchable", "conceal")
-_CONTEXTS = ("near", "not_near", "in_file", "not_in_file")
-_KEYS = (*KINDS, "args", "unless", "value", "receiver", *_CONTEXTS)
+_KEYS = (
+    *KINDS,
+    "args",
+    "unless",
+    "value",
+    "receiver",
+    "near",
+    "not_near",
+    "in_file",
+    "not_in_file",
+)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -24,6 +36,8 @@ class Pattern:
     kind: Kind
     names: tuple[Name, ...]
     tests: tuple[SiteTest, ...]
+    file_tests: tuple[FileTest, ...]
+    """Run once, before any place in the file is looked at."""
 
 
 def alternatives(rule: Rule) -> list[dict[str, Any]]:
@@ -34,7 +48,16 @@ def alternatives(rule: Rule) -> list[dict[str, Any]]:
     entries = rule.match.get("any", [{}])
     if not entries or not isinstance(entries, list) or not all(type(e) is dict for e in entries):
         raise InvalidInput("`any` must be a list of tables")
-    return [shared | entry for entry in entries]
+    return [
+        shared | {key: _joined(key, shared.get(key), value) for key, value in entry.items()}
+        for entry in entries
+    ]
+
+
+def _joined(key: str, shared: object, own: object) -> object:
+    if key in ("args", "unless") and isinstance(shared, dict) and isinstance(own, dict):
+        return shared | own
+    return own
 
 
 def compile_patterns(rule: Rule, language: str) -> list[Pattern]:
@@ -45,9 +68,10 @@ def compile_patterns(rule: Rule, language: str) -> list[Pattern]:
         kinds = [kind for kind in KINDS if kind in table]
         if not kinds:
             raise InvalidInput(f"[rule.code] needs one of {', '.join(KINDS)}")
-        tests = tuple(_tests(table, language))
+        tests = tuple(_tests(table, language)), tuple(_file_tests(table))
         patterns += [
-            Pattern(rule, kind, compile_names(table[kind], kind, language), tests) for kind in kinds
+            Pattern(rule, kind, compile_names(table[kind], kind, language), *tests)
+            for kind in kinds
         ]
     return patterns
 
@@ -57,7 +81,7 @@ def _tests(table: dict[str, Any], language: str) -> list[SiteTest]:
     tests += _arguments(table, "args", language)
     if exceptions := _arguments(table, "unless", language):
         tests.append(lambda scopes, site: not any(test(scopes, site) for test in exceptions))
-    return tests + [_context(key, table[key]) for key in _CONTEXTS if key in table]
+    return tests + [_near(key, table[key]) for key in ("near", "not_near") if key in table]
 
 
 def _arguments(table: dict[str, Any], key: str, language: str) -> list[SiteTest]:
@@ -77,12 +101,22 @@ def _part(key: str, condition: object, language: str) -> SiteTest:
     return test
 
 
-def _context(key: str, pattern: object) -> SiteTest:
+def _near(key: str, pattern: object) -> SiteTest:
     expression = Expression(pattern, key)
 
     def test(scopes: Scopes, site: Site) -> bool:
-        functions = (node for node in site.path if node.type in nodes.FUNCTIONS)
-        around = next(functions, site.path[0]) if key.endswith("near") else site.path[0]
-        return found_in_code(scopes, around, expression) != key.startswith("not_")
+        around = next((node for node in site.path if node.type in nodes.FUNCTIONS), site.path[0])
+        return found_in_code(scopes, around, expression) == (key == "near")
 
     return test
+
+
+def _file_tests(table: dict[str, Any]) -> list[FileTest]:
+    needs = [words for entry in table.get("args", {}).items() if (words := words_needed(*entry))]
+    tests: list[FileTest] = [lambda s: not any(s.words.present.isdisjoint(w) for w in needs)]
+    return tests + [_in_file(key, table[key]) for key in ("in_file", "not_in_file") if key in table]
+
+
+def _in_file(key: str, pattern: object) -> FileTest:
+    expression = Expression(pattern, key)
+    return lambda s: found_in_code(s, s.parsed.tree.root_node, expression) == (key == "in_file")

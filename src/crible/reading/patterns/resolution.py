@@ -15,6 +15,7 @@ MAX_LOOKUPS = 40
 
 _IMPORTERS = frozenset({"require", "import", "__import__", "import_module"})
 _SAME_FUNCTION = frozenset({"promisify", "promisifyAll", "__importDefault", "__importStar"})
+ALIASING_CALLS = _IMPORTERS | _SAME_FUNCTION
 _GLOBAL_PREFIXES = ("node:", "builtins.", "window.", "globalThis.", "global.")
 
 
@@ -76,7 +77,7 @@ def _root(scopes: Scopes, node: Node, tail: str) -> tuple[Node | str, str]:
         if node.type not in nodes.CALLEE_FIELDS:
             return "?.?", tail
         receiver, called = nodes.callee(node)
-        word = nodes.text(called) if called and not called.named_child_count else "?"
+        word = nodes.word(called) or "?"
         given = nodes.arguments(node)
         if word in _IMPORTERS and given and (module := nodes.plain_string(given[0])):
             return module, tail

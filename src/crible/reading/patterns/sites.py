@@ -15,6 +15,7 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 
 _IMPORTS = frozenset({"import_statement", "import_from_statement", "import_declaration"})
 _DECLARATORS = frozenset({"variable_declarator", "field_definition", "public_field_definition"})
+_CARRIERS = {*nodes.WRAPPERS, "string", "dotted_name", "arguments", "import_require_clause"}
 _ALIAS_FIELDS = {
     "aliased_import": "alias",
     "import_specifier": "alias",
@@ -23,8 +24,6 @@ _ALIAS_FIELDS = {
     "assignment": "left",
     "assignment_expression": "left",
 }
-_ALIAS_REACH = 7
-"""Levels from `exec` up to `run` in `run = promisify(require("child_process").exec)`, and one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,17 +81,37 @@ def site_at(path: Path) -> Site | None:
 
 
 def alias_at(path: Path) -> Node | None:
-    """The variable that may be another name for the token at the end of `path`."""
-    for node in reversed(path[-_ALIAS_REACH:-1]):
-        if node.type == "import_statement" and (clause := nodes.parts(node)[0]).child_count:
-            default = nodes.parts(clause)[:1] if clause.type.endswith("_clause") else []
-            alias = (nodes.parts(default[0])[:1] or default)[0] if default else None
-        elif node.type in _ALIAS_FIELDS:
+    """The variable that is another name for the token at the end of `path`.
+
+    For `exec`, that is `run` in `run = promisify(cp.exec)` or in `import { exec as run }`.
+    """
+    for depth in reversed(range(len(path) - 1)):
+        node, inner = path[depth], path[depth + 1]
+        if node.type in _ALIAS_FIELDS:
             alias = node.child_by_field_name(_ALIAS_FIELDS[node.type])
-        else:
+        elif node.type == "import_statement":  # the default, or all of the module as one name
+            alias = node
+            while alias.type != "identifier" and alias.type != "named_imports":
+                if not (below := nodes.parts(alias)):
+                    return None
+                alias = below[0]
+        elif _keeps_identity(node, inner):
             continue
-        return alias if alias and alias.type == "identifier" and alias != path[-1] else None
+        else:
+            return None
+        return alias if alias and alias.type == "identifier" else None
     return None
+
+
+def _keeps_identity(node: Node, inner: Node) -> bool:
+    if node.type in nodes.CALLEE_FIELDS:
+        called = nodes.callee(node)[1]
+        return (
+            is_field(node, "arguments", inner) and nodes.word(called) in resolution.ALIASING_CALLS
+        )
+    if owned := nodes.member(node):
+        return owned[1] == inner
+    return node.type in _CARRIERS
 
 
 def _named_part(named: Node, parent: Node, path: Path) -> Site | None:

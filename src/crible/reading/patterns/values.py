@@ -160,7 +160,7 @@ def _is_fixed(member: Node) -> bool:
 
 def _of_call(call: Node) -> list[Part] | None:
     receiver, called = nodes.callee(call)
-    word = nodes.text(called) if called and called.type in nodes.NAMES else ""
+    word = nodes.word(called)
     given = nodes.arguments(call)
     if word in _NUMERIC_CALLS:
         return []
