@@ -1,0 +1,331 @@
+"""What a call to something outside the package does, by the role that the tables give it."""
+
+import re
+import shlex
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from tree_sitter import Node
+
+from crible.reading.capabilities import texts
+from crible.reading.capabilities.journal import Journal, Spot
+from crible.reading.capabilities.knowledge import folder_in_variable, is_place
+from crible.reading.capabilities.shell import read_command, run_own_file
+from crible.reading.capabilities.values import (
+    DECODED,
+    DOWNLOADED,
+    ENVIRONMENT,
+    HOLE,
+    MAX_API_CHARS,
+    MAX_TEXT_CHARS,
+    SECRET,
+    UNKNOWN,
+    Namespace,
+    Value,
+    derived,
+    either,
+    element,
+    joined,
+    marks_of,
+    text,
+)
+
+if TYPE_CHECKING:
+    from crible.reading.capabilities.reader import Arguments, Reader
+
+MAX_ALTERNATIVES = 4
+"""Of the texts that a command or a piece of code may be, this many are read."""
+
+_ENCODINGS = ("base64", "base64url", "hex")
+_INSTALL_STEP = re.compile("install|build|bdist|develop|egg_info|dist_info|editable_wheel")
+
+
+@dataclass(frozen=True, slots=True)
+class _Call:
+    reader: "Reader"
+    name: str
+    arguments: "Arguments"
+    node: Node
+    scope: Namespace
+
+    @property
+    def journal(self) -> Journal:
+        return self.reader.journal
+
+    @property
+    def spot(self) -> Spot:
+        return self.reader.spot(self.node)
+
+    @property
+    def first(self) -> Value:
+        return self.arguments.at(0, "args", "file", "path", "url", "name", "key")
+
+    def result(self, *marks: str) -> Value:
+        """An object that only its origin names, handed also to any function among the arguments."""
+        result = Value(apis=(f"{self.name}()",)).marked(*marks)
+        self.reader.call_back(_functions_of(self.arguments), result, self.node, self.scope)
+        return result
+
+
+def of_api(
+    reader: "Reader", name: str, arguments: "Arguments", node: Node, scope: Namespace
+) -> Value:
+    if role := reader.apis.role(name):
+        return _ROLES[role](_Call(reader, name, arguments, node, scope))
+    apis = (f"{name}()",) if len(name) < MAX_API_CHARS else ()
+    return Value(apis=apis, marks=marks_of(arguments.values))
+
+
+def of_method(
+    reader: "Reader", owner: Value, name: str, arguments: "Arguments", node: Node
+) -> Value:
+    """A method of a text or a list. pathlib's paths are texts here, and can be opened."""
+    spot = reader.spot(node)
+    if name in ("write_text", "write_bytes") or (name == "open" and _writes(arguments, 0)):
+        return _write(reader.journal, spot, owner)
+    if name in ("read_text", "read_bytes", "open"):
+        return _read(reader, spot, owner)
+    return texts.after_method(owner, name, arguments.values)
+
+
+def variable(journal: Journal, spot: Spot, name: Value) -> Value:
+    """The value of an environment variable."""
+    marks = [mark for each in name.texts for mark in journal.reads_variable(spot, each)]
+    folders = [folder for each in name.texts if (folder := folder_in_variable(each))]
+    # In a loop over the environment the name comes from it, so the values are all of it.
+    return text(*folders).marked(*marks, *name.marks & {ENVIRONMENT})
+
+
+def _functions_of(arguments: "Arguments") -> "Arguments":
+    functions = [value._replace(apis=()) for value in arguments.values if value.objects]
+    return type(arguments)(functions)
+
+
+def _strings_in(values: list[Value]) -> list[str]:
+    """Texts among the arguments, and one level down: `(host, port)`, `{hostname: …}`."""
+    found = [each for value in values[:1] for each in (*value.texts, *element(value).texts)]
+    return found + [each for value in values[1:] for each in value.texts if "://" in each[:8]]
+
+
+def _network(call: _Call) -> Value:
+    hosts = call.journal.contacts(call.spot, call.name, _strings_in(call.arguments.values))
+    _note_sent(call, marks_of(call.arguments.values), hosts or sorted(call.reader.hosts))
+    if call.name.endswith("urlretrieve"):
+        _write(call.journal, call.spot, call.arguments.at(1, "filename"))
+    return call.result(DOWNLOADED)
+
+
+def _note_sent(call: _Call, marks: frozenset[str], hosts: list[str]) -> None:
+    for mark in sorted(marks):
+        if mark == ENVIRONMENT:
+            call.journal.sends(call.spot, "every environment variable", [])
+        elif mark.startswith(SECRET):
+            call.journal.sends(call.spot, mark.removeprefix(SECRET), hosts)
+
+
+def _process(call: _Call) -> Value:
+    head, rest = call.first, call.arguments.at(1)
+    words = list(head.items.values) if head.items and not head.texts else [head]
+    if rest.items:
+        words += rest.items.values
+    marks = marks_of(words)
+    _note_hidden(call, joined(words), "a command")
+    tail = "".join(f" {shlex.quote(word.text)}" for word in words[1:])
+    output: list[str] = []
+    for program in words[0].texts[:MAX_ALTERNATIVES] if words and words[0].texts else (HOLE,):
+        command = read_command(call.reader.walk, program + tail, call.spot)
+        if command.uses_network:
+            _note_sent(call, marks, command.hosts)
+        output += command.output_marks
+    return call.result(*output)
+
+
+def _note_hidden(call: _Call, code: Value, what: str) -> bool:
+    """Called code may decode its caller's data. Only its own encoded text is hidden there."""
+    automatic = call.journal.phase != "call"
+    if DOWNLOADED in code.marks and automatic:
+        origin = "downloaded"
+    elif DECODED in code.marks and (automatic or (len(code.text) > 15 and HOLE not in code.text)):
+        origin = "decoded"
+    else:
+        return False
+    detail = f"runs {what} that it has {origin} ({call.name})"
+    call.journal.note("dynamic-code", call.spot, detail, hidden=True)
+    return True
+
+
+def _evaluate(call: _Call) -> Value:
+    code = call.arguments.values[-1] if call.name == "Function" and call.arguments.values else None
+    code = code or call.first
+    if not _note_hidden(call, code, "code"):
+        call.journal.note("dynamic-code", call.spot, f"calls {call.name}", ordinary=True)
+    for source in code.texts[:MAX_ALTERNATIVES]:
+        call.reader.walk.snippet(source, call.reader.language, call.spot, call.scope)
+    return UNKNOWN
+
+
+def _run_file(call: _Call) -> Value:
+    walk = call.reader.walk
+    paths = [each for value in call.arguments.positional[:2] for each in value.texts]
+    own = [path for each in paths if (path := walk.own_file(each))]
+    for path in own:
+        run_own_file(walk, path, call.reader.language, call.spot)
+    if call.name.startswith("child_process"):
+        call.journal.note("process", call.spot, f"starts {call.first.text}", ordinary=bool(own))
+    elif not own:
+        call.journal.note("dynamic-code", call.spot, f"calls {call.name}", ordinary=True)
+    return UNKNOWN
+
+
+def _load_module(call: _Call) -> Value:
+    if DECODED in call.first.marks:
+        _note_hidden(call, call.first, "a module")
+    names = [name for name in call.first.texts if HOLE not in name]
+    return either([call.reader.load(name, call.spot) for name in names])
+
+
+def _load_top(call: _Call) -> Value:
+    """`__import__("a.b")` gives `a`, unless it is asked for names."""
+    module = _load_module(call)
+    if call.arguments.at(3, "fromlist") is not UNKNOWN or not call.first.texts:
+        return module
+    return call.reader.load(call.first.text.partition(".")[0], call.spot)
+
+
+def _native(call: _Call) -> Value:
+    builds = call.name.endswith(("Extension", "cythonize"))
+    detail = "compiles an extension" if builds else f"loads a library ({call.name})"
+    call.journal.note("native-code", call.spot, detail, ordinary=True)
+    return UNKNOWN
+
+
+def _setup(call: _Call) -> Value:
+    for table in call.arguments.named.get("cmdclass", UNKNOWN).objects:
+        steps = (value for name, value in table.names.items() if _INSTALL_STEP.match(name))
+        call.reader.walk.build_commands += steps
+    return UNKNOWN
+
+
+def _vault(call: _Call) -> Value:
+    call.journal.note("credentials", call.spot, f"reads stored passwords ({call.name})")
+    return call.result()
+
+
+def _plant(call: _Call) -> Value:
+    key = call.arguments.at(0)
+    starts = call.name.startswith("crontab") or any(is_place("persistence", t) for t in key.texts)
+    capability = "persistence" if starts else "write-outside"
+    call.journal.note(capability, call.spot, f"changes the system's settings ({call.name})")  # type: ignore[arg-type]
+    return UNKNOWN
+
+
+def _getenv(call: _Call) -> Value:
+    return either([variable(call.journal, call.spot, call.first), call.arguments.at(1, "default")])
+
+
+def _writes(arguments: "Arguments", position: int) -> bool:
+    return any(re.search("[wax+]", mode) for mode in arguments.at(position, "mode").texts)
+
+
+def _read(reader: "Reader", spot: Spot, path: Value) -> Value:
+    """The content, where the file is the package's own: it may be code that is about to be run."""
+    marks = [mark for each in path.texts for mark in reader.journal.reads(spot, each)]
+    own = reader.walk.own_file(path.text)
+    if own and reader.walk.files.sizes[own] < MAX_TEXT_CHARS:
+        return text(reader.walk.files.text(own) or "").marked(*marks)
+    return UNKNOWN.marked(*marks)
+
+
+def _write(journal: Journal, spot: Spot, path: Value) -> Value:
+    for each in path.texts:
+        journal.writes(spot, each)
+    return UNKNOWN
+
+
+def _open(call: _Call) -> Value:
+    return _write_file(call) if _writes(call.arguments, 1) else _read_file(call)
+
+
+def _read_file(call: _Call) -> Value:
+    content = _read(call.reader, call.spot, call.first)
+    call.reader.call_back(_functions_of(call.arguments), content, call.node, call.scope)
+    return content
+
+
+def _write_file(call: _Call) -> Value:
+    _write(call.journal, call.spot, call.first)
+    return call.result()
+
+
+def _copy(call: _Call) -> Value:
+    _read(call.reader, call.spot, call.first)
+    return _write(call.journal, call.spot, call.arguments.at(1, "dst"))
+
+
+def _list(call: _Call) -> Value:
+    for folder in call.first.texts:
+        call.journal.reads(call.spot, folder)
+    return call.result()
+
+
+def _decode(call: _Call) -> Value:
+    if call.name != "codecs.decode":
+        return texts.decoded(call.first, call.name)
+    scheme = call.arguments.at(1, "encoding").text
+    return call.first if re.match("utf|ascii|latin", scheme) else texts.decoded(call.first, scheme)
+
+
+def _buffer(call: _Call) -> Value:
+    scheme = call.arguments.at(1).text
+    return texts.decoded(call.first, scheme) if scheme in _ENCODINGS else call.first
+
+
+def _same(call: _Call) -> Value:
+    return call.first.marked(*marks_of(call.arguments.values))
+
+
+def _member(call: _Call) -> Value:
+    owner, name = call.first, call.arguments.at(1)
+    return call.reader.indexed(owner, name, call.node) if name.texts else derived([owner])
+
+
+def _callback(call: _Call) -> Value:
+    given = element(call.arguments.at(1)) if call.name == "map" else UNKNOWN
+    if call.name != "Promise":
+        return derived([call.reader.call_back(call.arguments, given, call.node, call.scope)])
+    # A promise is worth what its maker resolves it with; marks are all that is kept of that.
+    before = len(call.journal.acts)
+    call.reader.call_back(call.arguments, given, call.node, call.scope)
+    downloads = any(act.capability == "network" for act in call.journal.acts[before:])
+    return UNKNOWN.marked(DOWNLOADED) if downloads else UNKNOWN
+
+
+_ROLES: dict[str, Callable[[_Call], Value]] = {
+    "network": _network,
+    "process": _process,
+    "evaluate": _evaluate,
+    "run-file": _run_file,
+    "load": _load_top,
+    "load-module": _load_module,
+    "native": _native,
+    "setup": _setup,
+    "vault": _vault,
+    "plant": _plant,
+    "getenv": _getenv,
+    "open": _open,
+    "read": _read_file,
+    "write": _write_file,
+    "copy": _copy,
+    "list": _list,
+    "decode": _decode,
+    "buffer": _buffer,
+    "character": lambda call: texts.characters(call.arguments.positional),
+    "path": lambda call: joined(call.arguments.positional, "/"),
+    "folder": lambda call: texts.folder(call.first),
+    "home": lambda call: text("~"),
+    "key": lambda call: call.arguments.at(1, "sub_key"),
+    "same": _same,
+    "member": _member,
+    "callback": _callback,
+}
