@@ -1,0 +1,86 @@
+"""What every package index can be asked."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from pathlib import Path
+from typing import ClassVar
+
+from crible.ecosystems.names import NPM, PYPI
+from crible.ecosystems.versions import version_key
+from crible.errors import NotFound, Unavailable
+from crible.reputation.facts import Project, Release, Requirement
+from crible.reputation.index_settings import Addresses
+from crible.reputation.web import Service, Web
+
+
+class Index(ABC):
+    ecosystem: ClassVar[str]
+    title: ClassVar[str]
+
+    def __init__(self, web: Web, options: dict[str, str]) -> None:
+        self.service = Service(web, self.title, lambda url: self.addresses.authorization(url))
+        self._web = web
+        self._options = options
+        self._addresses: Addresses | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def addresses(self) -> Addresses:
+        self._web.require_network()
+        with self._lock:
+            try:
+                self._addresses = self._addresses or self._configured()
+            except ValueError as error:
+                raise Unavailable(
+                    f"the address that is set for {self.title} is malformed"
+                ) from error
+            return self._addresses
+
+    @abstractmethod
+    def _configured(self) -> Addresses: ...
+
+    @abstractmethod
+    def project(self, name: str, *, brief: bool = False) -> Project:
+        """NotFound only if the index says so. `brief` is enough to resolve a dependency."""
+
+    @abstractmethod
+    def choose(self, project: Project, constraint: str) -> Release | None:
+        """The release that an installer would take today for a version, a range or nothing."""
+
+    @abstractmethod
+    def requirements(
+        self, project: Project, release: Release, extras: tuple[str, ...] = ()
+    ) -> tuple[Requirement, ...]: ...
+
+    def detailed(self, project: Project, versions: Iterable[str]) -> Project:
+        """Add what the listing leaves out about the project and these of its versions."""
+        return project
+
+    def download(self, release: Release) -> Path:
+        if release.download is None:
+            raise Unavailable(f"{self.title} lists no file for {release.version}")
+        try:
+            return self.service.download(release.download)
+        except NotFound as error:
+            raise Unavailable(f"{error.cause} for {release.download.filename}") from error
+
+    def in_order(self, releases: Iterable[Release]) -> dict[str, Release]:
+        keyed = [(version_key(self.ecosystem, each.version), each) for each in releases]
+        placed = sorted((pair for pair in keyed if pair[0] is not None), key=lambda pair: pair[0])
+        return {release.version: release for _, release in placed}
+
+
+def open_index(ecosystem: str, web: Web, options: dict[str, str] | None = None) -> Index:
+    """`options` are an install command's own, such as `index-url` or `registry`."""
+    if ecosystem == PYPI:
+        from crible.reputation.pypi import PythonIndex
+
+        return PythonIndex(web, options or {})
+    if ecosystem == NPM:
+        from crible.reputation.npm import NpmRegistry
+
+        return NpmRegistry(web, options or {})
+    from crible.reputation.maven import MavenRepository
+
+    return MavenRepository(web, options or {})

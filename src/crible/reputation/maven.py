@@ -1,0 +1,75 @@
+"""A Maven repository: the mirror that the user's settings name."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+
+from crible.ecosystems.formats import read_manifest
+from crible.ecosystems.names import MAVEN
+from crible.errors import CribleError, NotFound, Unavailable
+from crible.model.source import SourceFile
+from crible.reputation.facts import Download, Project, Release, Requirement
+from crible.reputation.index import Index
+from crible.reputation.index_settings import Addresses, maven_repositories
+
+_VERSION = re.compile(r"<version>\s*(\w[\w.+-]*)\s*</version>")
+_RELEASE = re.compile(r"<release>\s*(\w[\w.+-]*)\s*</release>")
+_SCM = re.compile(r"<scm>[\s\S]{0,2000}?<url>\s*([^<\s]+)")
+
+
+class MavenRepository(Index):
+    ecosystem = MAVEN
+    title = "the Maven repository"
+
+    def _configured(self) -> Addresses:
+        return maven_repositories()
+
+    def project(self, name: str, *, brief: bool = False) -> Project:
+        try:
+            listing = self.service.get(f"{self._folder(name)}/maven-metadata.xml", "*/*").text
+        except NotFound:
+            raise NotFound(f"{self.title} has no artifact named {name}") from None
+        releases = self.in_order(Release(version=found) for found in _VERSION.findall(listing))
+        if not releases:
+            raise Unavailable(f"{self.title} lists no version of {name}")
+        tags = dict.fromkeys(["release"], latest[1]) if (latest := _RELEASE.search(listing)) else {}
+        return Project(ecosystem=MAVEN, name=name, releases=releases, tags=tags)
+
+    def choose(self, project: Project, constraint: str) -> Release | None:
+        version = constraint or project.tags.get("release") or list(project.releases)[-1]
+        return project.releases.get(version)
+
+    def requirements(
+        self, project: Project, release: Release, extras: tuple[str, ...] = ()
+    ) -> tuple[Requirement, ...]:
+        """Those whose version the POM itself settles: a parent's or a BOM's is not looked up."""
+        pom = self.service.get(self._file(project.name, release.version, "pom"), "*/*").text
+        entries = read_manifest(SourceFile("pom.xml", pom)).entries
+        return tuple(
+            Requirement(entry.name, entry.version or "${managed}")
+            for entry in entries
+            if not entry.dev and not entry.optional
+        )
+
+    def detailed(self, project: Project, versions: Iterable[str]) -> Project:
+        releases = dict(project.releases)
+        for version in versions:
+            jar, digest, claimed = self._file(project.name, version, "jar"), "", None
+            with suppress(CribleError):
+                digest = self.service.get(f"{jar}.sha1", "*/*").text.strip()[:40].lower()
+            with suppress(CribleError):
+                claimed = _SCM.search(self.service.get(f"{jar[:-3]}pom", "*/*").text)
+            releases[version] = replace(
+                releases[version],
+                download=Download(jar, jar.rpartition("/")[2], "sha1", digest),
+                repository=claimed[1] if claimed else "",
+            )
+        return replace(project, releases=releases)
+
+    def _folder(self, name: str) -> str:
+        group, _, artifact = name.partition(":")
+        return f"{self.addresses.urls[0]}/{group.replace('.', '/')}/{artifact}"
+
+    def _file(self, name: str, version: str, ending: str) -> str:
+        return f"{self._folder(name)}/{version}/{name.partition(':')[2]}-{version}.{ending}"

@@ -1,0 +1,177 @@
+"""An npm registry, read through its package documents."""
+
+import base64
+import json
+import platform
+import re
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+from urllib.parse import quote
+
+from crible.ecosystems.names import NPM
+from crible.ecosystems.npm_specs import npm_entry
+from crible.errors import CribleError, NotFound
+from crible.model.targets import github_address
+from crible.reputation.facts import Download, Project, Release, Requirement, day
+from crible.reputation.index import Index
+from crible.reputation.index_settings import Addresses, npm_registries
+from crible.reputation.npm_ranges import satisfies
+from crible.reputation.web import understood
+
+_BRIEF = "application/vnd.npm.install-v1+json, application/json;q=0.8"
+_PROCESSORS = {"x86_64": "x64", "amd64": "x64", "aarch64": "arm64"}
+
+
+class NpmRegistry(Index):
+    ecosystem = NPM
+    title = "the npm registry"
+
+    def _configured(self) -> Addresses:
+        return npm_registries(self._web, self._options)
+
+    def project(self, name: str, *, brief: bool = False) -> Project:
+        url = f"{self._registry(name)}/{_quoted(name)}"
+        absent = NotFound(f"{self.title} has no package named {name}")
+        if not name.isascii():
+            raise absent
+        try:
+            reply = self.service.get(url, _BRIEF if brief else "application/json")
+        except NotFound:
+            raise absent from None
+        with understood(self.title):
+            document = reply.json()
+            times = document.get("time") or {}
+            if "unpublished" in times and not document.get("versions"):
+                raise NotFound(f"{name} was removed from {self.title}")
+            releases = self.in_order(
+                _release(version, manifest, times.get(version))
+                for version, manifest in document["versions"].items()
+            )
+            tags = dict(document.get("dist-tags") or {})
+            people = document.get("maintainers")
+            return Project(
+                ecosystem=NPM,
+                name=name,
+                releases=releases,
+                tags=tags,
+                maintainers=tuple(sorted(map(_person, people))) if people else None,
+                # What npm's security team leaves in the place of a package that it takes down.
+                status="quarantined" if tags.get("latest", "").endswith("-security") else "",
+            )
+
+    def choose(self, project: Project, constraint: str) -> Release | None:
+        releases = project.releases
+        named = project.tags.get(constraint or "latest", constraint)
+        if named in releases:
+            return releases[named]
+        latest = releases.get(project.tags.get("latest", ""))
+        if latest and not latest.withdrawn and satisfies(latest.version, constraint):
+            return latest
+        fitting = [each for each in releases.values() if satisfies(each.version, constraint)]
+        return ([each for each in fitting if not each.withdrawn] or fitting or [None])[-1]
+
+    def requirements(
+        self, project: Project, release: Release, extras: tuple[str, ...] = ()
+    ) -> tuple[Requirement, ...]:
+        return release.requirements or ()
+
+    def detailed(self, project: Project, versions: Iterable[str]) -> Project:
+        releases = dict(project.releases)
+        for version in versions:
+            if releases[version].attested:
+                with suppress(CribleError), understood(self.title):
+                    built_in = self._built_in(project.name, version)
+                    releases[version] = replace(releases[version], built_in=built_in)
+        return replace(project, releases=releases)
+
+    def _built_in(self, name: str, version: str) -> str:
+        # As npm does, ask the configured registry rather than the address in the document.
+        url = f"{self._registry(name)}/-/npm/v1/attestations/{_quoted(name)}@{quote(version)}"
+        for attestation in self.service.get(url).json()["attestations"]:
+            if attestation["predicateType"].endswith("/provenance/v1"):
+                payload = base64.b64decode(attestation["bundle"]["dsseEnvelope"]["payload"])
+                build = json.loads(payload)["predicate"]["buildDefinition"]
+                target = github_address(build["externalParameters"]["workflow"]["repository"])
+                return target.name if target else ""
+        return ""
+
+    def _registry(self, name: str) -> str:
+        return self.addresses.scopes.get(name.partition("/")[0], self.addresses.urls[0])
+
+
+def requirements_of(manifest: dict[str, Any]) -> tuple[Requirement, ...]:
+    """What npm installs along with a package. Since npm 7, that includes its peers."""
+
+    def section(name: str) -> dict[str, Any]:
+        return found if isinstance(found := manifest.get(name), dict) else {}
+
+    notes, optional = section("peerDependenciesMeta"), section("optionalDependencies")
+    peers = {
+        name: wanted for name, wanted in section("peerDependencies").items() if name not in notes
+    }
+    bundled = manifest.get("bundleDependencies") or manifest.get("bundledDependencies")
+    found = []
+    for name, wanted in (peers | section("dependencies") | optional).items():
+        entry = npm_entry(name, str(wanted), 1)
+        if entry.origin != "local" and not (isinstance(bundled, list) and name in bundled):
+            constraint = entry.version or entry.constraint
+            found.append(Requirement(entry.name, constraint, (), entry.location, name in optional))
+    return tuple(found)
+
+
+def repository_of(manifest: dict[str, Any]) -> str:
+    claimed = manifest.get("repository") or ""
+    url = str(claimed.get("url", "") if isinstance(claimed, dict) else claimed)
+    short = re.fullmatch(r"(?:github:)?([\w.-]+/[\w.-]+)", url)
+    return f"github.com/{short[1]}" if short else url
+
+
+def _release(version: str, manifest: dict[str, Any], published: object) -> Release:
+    dist, deprecated = manifest.get("dist") or {}, manifest.get("deprecated")
+    scripts, user = manifest.get("scripts"), manifest.get("_npmUser")
+    return Release(
+        version=version,
+        download=_download(dist) if dist.get("tarball") else None,
+        published=day(published),
+        withdrawn=f"deprecated: {deprecated}" if deprecated else "",
+        installable=_fits(manifest.get("os"), sys.platform) and _fits(manifest.get("cpu"), _cpu()),
+        publisher=_person(user) if user else None,
+        # A registry that passes on signatures would pass on attestations too.
+        attested=bool(dist.get("attestations")) or (False if "signatures" in dist else None),
+        repository=repository_of(manifest),
+        requirements=requirements_of(manifest),
+        scripts=scripts if isinstance(scripts, dict) else None,
+    )
+
+
+def _download(dist: dict[str, Any]) -> Download:
+    url = dist["tarball"]
+    filename = url.rpartition("/")[2]
+    listed = dict(word.partition("-")[::2] for word in (dist.get("integrity") or "").split())
+    for algorithm in ("sha512", "sha384", "sha256", "sha1"):
+        if algorithm in listed:
+            return Download(url, filename, algorithm, base64.b64decode(listed[algorithm]).hex())
+    return Download(url, filename, "sha1", (dist.get("shasum") or "").lower())
+
+
+def _person(written: Any) -> str:
+    return str(written.get("name", "") if isinstance(written, dict) else written).partition(" <")[0]
+
+
+def _fits(allowed: object, here: str) -> bool:
+    if not isinstance(allowed, list):
+        return True
+    named = [each for each in allowed if not str(each).startswith("!")]
+    return f"!{here}" not in allowed and (not named or here in named)
+
+
+def _cpu() -> str:
+    machine = platform.machine().lower()
+    return _PROCESSORS.get(machine, machine)
+
+
+def _quoted(name: str) -> str:
+    return quote(name, safe="@")

@@ -1,0 +1,238 @@
+"""A Python index: the simple API as JSON or HTML, and PyPI's own additions where it has them."""
+
+import hashlib
+import platform
+import re
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, lru_cache
+from html.parser import HTMLParser
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urldefrag, urljoin, urlsplit
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.tags import parse_tag, sys_tags
+from packaging.version import InvalidVersion, Version
+
+from crible.ecosystems.names import PYPI, canonical_name
+from crible.errors import CribleError, NotFound, Unavailable
+from crible.reputation import python_metadata
+from crible.reputation.facts import Download, Project, Release, Requirement, day
+from crible.reputation.index import Index
+from crible.reputation.index_settings import Addresses, python_indexes
+from crible.reputation.web import Reply, understood
+from crible.text import decode
+
+MAX_METADATA_BYTES = 5 * 1024**2
+MAX_WHEEL_BYTES_FOR_METADATA = 30 * 1024**2
+
+_SIMPLE = "application/vnd.pypi.simple.v1+json, text/html;q=0.1"
+_PROVENANCE = "application/vnd.pypi.integrity.v1+json"
+_NAME = re.compile(r"[a-z0-9]([a-z0-9-]*[a-z0-9])?")
+_SDIST = re.compile(r"\.(?:tar\.gz|tgz|tar\.bz2|tar\.xz|zip)$")
+_SDIST_RANK, _FOREIGN_RANK = 1_000_000, 2_000_000
+
+
+class PythonIndex(Index):
+    ecosystem = PYPI
+    title = "the Python index"
+
+    def _configured(self) -> Addresses:
+        return python_indexes(self._web, self._options)
+
+    def project(self, name: str, *, brief: bool = False) -> Project:
+        """pip takes the best file of all its indexes, so a name is absent only if all lack it."""
+        name = canonical_name(PYPI, name)
+        pages = []
+        for index in self.addresses.urls if _NAME.fullmatch(name) else []:
+            with suppress(NotFound), understood(self.title):
+                if not index.startswith("file:"):
+                    pages.append(_page(self.service.get(f"{index}/{name}/", _SIMPLE)))
+        if not pages:
+            folders = (unquote(urlsplit(u).path) for u in self.addresses.urls if u[:5] == "file:")
+            if any(Path(folder, name).is_dir() for folder in folders):
+                raise Unavailable(f"{name} is in an index on disk: vet its file by its path")
+            raise NotFound(f"{self.title} has no project named {name}")
+        with understood(self.title):
+            by_version = defaultdict(list)
+            for file in (file for page in pages for file in page["files"]):
+                if version := _version_of(file["filename"], name):
+                    by_version[version].append(file)
+            releases = self.in_order(_release(*pair) for pair in by_version.items())
+            status = pages[0].get("project-status", {}).get("status", "active")
+        return Project(
+            ecosystem=PYPI,
+            name=name,
+            releases=releases,
+            status="" if status == "active" else status,
+        )
+
+    def choose(self, project: Project, constraint: str) -> Release | None:
+        try:
+            wanted = SpecifierSet(f"=={constraint}" if constraint[:1].isalnum() else constraint)
+        except InvalidSpecifier:
+            return None
+        fitting = [project.releases[version] for version in wanted.filter(project.releases)]
+        # A pin takes a yanked release too. Where nothing can be installed here, take the newest.
+        preferred = [each for each in fitting if each.installable and not each.withdrawn]
+        return (preferred or fitting or [None])[-1]
+
+    def requirements(
+        self, project: Project, release: Release, extras: tuple[str, ...] = ()
+    ) -> tuple[Requirement, ...]:
+        file = release.download
+        if file and file.filename.endswith(".whl"):
+            lines = python_metadata.headers(self._wheel_metadata(file)).get_all("Requires-Dist", [])
+        else:
+            with understood(self.title):
+                lines = self._legacy(project, release.version)["info"]["requires_dist"]
+            if lines is None:
+                raise Unavailable("only its build would tell")
+        return python_metadata.requirements(lines, extras)
+
+    def detailed(self, project: Project, versions: Iterable[str]) -> Project:
+        releases = dict(project.releases)
+        for number, version in enumerate(versions):
+            with suppress(CribleError), understood(self.title):
+                releases[version] = self._attested(releases[version])
+            if number == 0:
+                with suppress(CribleError), understood(self.title):
+                    document = self._legacy(project, version)
+                    releases[version] = replace(releases[version], repository=self._claim(document))
+                    project = _with_owners(project, document.get("ownership"))
+        return replace(project, releases=releases)
+
+    def _claim(self, document: dict[str, Any]) -> str:
+        info = document["info"]
+        urls = {"home": info.get("home_page") or ""} | (info.get("project_urls") or {})
+        return python_metadata.claimed_repository(urls, self._web.settings.github_url)
+
+    def _legacy(self, project: Project, version: str) -> Any:
+        root = self.addresses.urls[0].removesuffix("/simple")
+        return self.service.get(f"{root}/pypi/{project.name}/{version}/json").json()
+
+    def _attested(self, release: Release) -> Release:
+        if not release.attestation_url:
+            return release
+        bundles = self.service.get(release.attestation_url, _PROVENANCE).json()
+        publisher = bundles["attestation_bundles"][0]["publisher"]
+        account = str(publisher.get("repository") or publisher.get("email") or "")
+        built_in = account if publisher["kind"] == "GitHub" else ""
+        return replace(release, publisher=f"{publisher['kind']} {account}", built_in=built_in)
+
+    def _wheel_metadata(self, file: Download) -> str:
+        # Mirrors often serve PEP 658's file without announcing it.
+        with suppress(NotFound):
+            return self.service.get(f"{file.url}.metadata", "*/*").text
+        path = self.service.download(file, MAX_WHEEL_BYTES_FOR_METADATA)
+        with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as wheel:
+            for name in wheel.namelist():
+                if re.fullmatch(r"[^/]+\.dist-info/METADATA", name):
+                    with wheel.open(name) as metadata:
+                        return decode(metadata.read(MAX_METADATA_BYTES))
+        raise Unavailable(f"{file.filename} has no metadata")
+
+
+def _with_owners(project: Project, ownership: dict[str, Any] | None) -> Project:
+    if not ownership:
+        return project
+    users = tuple(sorted({str(role["user"]) for role in ownership["roles"]}))
+    return replace(project, maintainers=users, organisation=ownership.get("organization") or "")
+
+
+def _page(reply: Reply) -> Any:
+    if "json" in reply.headers.get("content-type", ""):
+        page = reply.json()
+    else:
+        links = _Links()
+        links.feed(reply.text)
+        if not links.files:  # A proxy's sign-in page must not read as a project with no releases.
+            raise ValueError("no links")
+        page = {"files": links.files}
+    for file in page["files"]:
+        if "://" not in file["url"]:
+            file["url"] = urljoin(reply.url, file["url"])
+    return page
+
+
+class _Links(HTMLParser):
+    """PEP 503's page, turned into the entries of PEP 691."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.files: list[dict[str, Any]] = []
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        given = dict(attrs)
+        if tag != "a" or not (href := given.get("href")):
+            return
+        url, fragment = urldefrag(href)
+        algorithm, _, digest = fragment.partition("=")
+        file = {name[5:]: value or True for name, value in given.items() if name[:5] == "data-"}
+        name = unquote(urlsplit(url).path.rpartition("/")[2])
+        self.files.append(file | {"filename": name, "url": url, "hashes": {algorithm: digest}})
+
+
+def _version_of(filename: str, name: str) -> Version | None:
+    if filename.endswith(".whl"):
+        written = filename.split("-")[1] if filename.count("-") >= 4 else ""
+    else:
+        written = _SDIST.sub("", filename)[len(name) + 1 :] if _SDIST.search(filename) else ""
+    return _version(written)
+
+
+@lru_cache(maxsize=256)
+def _version(written: str) -> Version | None:
+    try:
+        return Version(written)
+    except InvalidVersion:
+        return None
+
+
+def _release(version: Version, files: list[dict[str, Any]]) -> Release:
+    file = min(files, key=lambda each: (bool(each.get("yanked")), _rank(each["filename"])))
+    hashes, yanked = file.get("hashes") or {}, file.get("yanked")
+    usable = sorted(hashlib.algorithms_guaranteed & set(hashes) - {"shake_128", "shake_256"})
+    algorithm = "sha256" if "sha256" in hashes else usable[-1] if usable else ""
+    digest = hashes.get(algorithm, "").lower()
+    python = file.get("requires-python")
+    return Release(
+        version=str(version),
+        download=Download(file["url"], file["filename"], algorithm, digest),
+        # The file's own date: one can be added to a release long after the others.
+        published=day(file.get("upload-time")),
+        withdrawn=(f"yanked: {yanked}" if isinstance(yanked, str) else "yanked") if yanked else "",
+        installable=_rank(file["filename"]) < _FOREIGN_RANK and _runs_here(str(python or "")),
+        attested=bool(file["provenance"]) if "provenance" in file else None,
+        attestation_url=file.get("provenance") or "",
+    )
+
+
+def _rank(filename: str) -> int:
+    return (
+        _tag_rank("-".join(filename[:-4].split("-")[-3:]))
+        if filename[-4:] == ".whl"
+        else _SDIST_RANK
+    )
+
+
+@lru_cache(maxsize=1024)
+def _tag_rank(tags: str) -> int:
+    return min(_supported().get(str(tag), _FOREIGN_RANK) for tag in parse_tag(tags))
+
+
+@cache
+def _supported() -> dict[str, int]:
+    return {str(tag): rank for rank, tag in enumerate(sys_tags())}
+
+
+@lru_cache(maxsize=256)
+def _runs_here(requires_python: str) -> bool:
+    try:
+        return SpecifierSet(requires_python).contains(platform.python_version(), prereleases=True)
+    except InvalidSpecifier:
+        return True  # pip ignores such a field too.
