@@ -2,7 +2,14 @@
 
 from importlib.resources import files
 
-from crible.mcp_server import guidance_tools, project_tools, report_tools, save_tool, scan_tools
+from crible.mcp_server import (
+    guidance_tools,
+    project_tools,
+    report_tools,
+    save_tool,
+    scan_tools,
+    trace_tools,
+)
 from crible.mcp_server.tool import Tool
 from crible.version import __version__
 
@@ -15,4 +22,5 @@ TOOLS: tuple[Tool, ...] = (
     *save_tool.TOOLS,
     *report_tools.TOOLS,
     *project_tools.TOOLS,
+    *trace_tools.TOOLS,
 )

@@ -1,0 +1,70 @@
+"""What a trace could not see. Each is named only when it applies."""
+
+from collections.abc import Iterator
+
+from crible.model.gap import Gap
+from crible.running.facts import Facts
+from crible.text import counted
+
+_RELATIVE_PATHS = """file_accesses WHERE action != 'execute' AND errno IS NULL
+    AND path NOT GLOB '/*' AND path NOT GLOB '*fd[: ]*'"""
+_UNFOLLOWED_CHILDREN = """processes WHERE parent NOT NULL AND last_syscall_id = first_syscall_id
+    AND exit_code IS NULL AND signal IS NULL"""
+
+
+def blind_spots(facts: Facts) -> list[Gap]:
+    return [*_of_the_recording(facts), *_of_the_log(facts), *_of_the_program(facts)]
+
+
+def _of_the_recording(facts: Facts) -> Iterator[Gap]:
+    meta = facts.meta
+    if not meta["complete"]:
+        yield Gap(
+            "recording", "it is still running or was cut short: later calls are missing", True
+        )
+    if meta.get("stopped"):
+        yield Gap("sandbox", f"the program was stopped at {meta['stopped']}, before its end", True)
+    if meta["mode"] == "attach":
+        yield Gap("attach", "the trace began late: what the process did before is not in it")
+    if meta["light"]:
+        yield Gap(
+            "--light", "reads, writes and memory maps were not recorded: no contents or sizes"
+        )
+    if meta["sandbox"] and facts.flows.contacts:
+        yield Gap("sandbox", "there was no network: whatever follows a download never ran")
+
+
+def _of_the_log(facts: Facts) -> Iterator[Gap]:
+    def count(source: str) -> int:
+        return int(facts.db.execute(f"SELECT count(*) FROM {source}").fetchone()[0])
+
+    if unparsed := count("unparsed"):
+        yield Gap("log", f"{counted(unparsed, 'line')} not understood: see the table `unparsed`")
+    if cut := count("buffers WHERE cut"):
+        flag = "strace -s or --string-size" if facts.meta["mode"] == "import" else "--string-size"
+        yield Gap(
+            "cut buffers", f"only the start of {counted(cut, 'buffer')} was kept: raise {flag}"
+        )
+    if facts.meta["mode"] != "import":
+        return
+    if not facts.environment:
+        yield Gap("environment", "the log has none (strace -v): HOME, PATH and XDG_* are guessed")
+    if count(_RELATIVE_PATHS):
+        yield Gap(
+            "paths", "some stay relative: the log does not show the working folder (strace -y)"
+        )
+    if unseen := count(_UNFOLLOWED_CHILDREN):
+        yield Gap("children", f"{counted(unseen, 'process', 'processes')} not followed (strace -f)")
+
+
+def _of_the_program(facts: Facts) -> Iterator[Gap]:
+    if any(facts.calls("io_uring_setup", "io_uring_enter")):
+        yield Gap("io_uring", "the program asked for it: what is done through it makes no call")
+    mapped = {
+        a.path for a in facts.accesses("map") if "PROT_WRITE" in a.flags and a.path in facts.made
+    }
+    if mapped:
+        yield Gap("mapped files", f"writes to {counted(len(mapped), 'mapped file')} make no call")
+    running = [p for p in facts.processes if p.exit_code is None and not p.signal]
+    if running and facts.meta["complete"] and facts.meta["mode"] == "run":
+        yield Gap("end", f"{counted(len(running), 'process', 'processes')} outlived the trace")

@@ -1,0 +1,58 @@
+"""Machine fingerprinting: gathering several traits that together identify a machine."""
+
+from collections.abc import Iterator
+
+from crible.model.finding import Finding
+from crible.running.detectors.behaviour import Behaviour
+from crible.running.facts import Facts
+from crible.running.homes import PathTable, knowledge
+from crible.running.records import base_name
+
+FINGERPRINTING = Behaviour(
+    "TRACE-012",
+    "medium",
+    "CWE-497",
+    "Ask why it needs to recognise this machine, and see where that information goes.",
+)
+
+SUSPICIOUS_SCORE = 8
+"""A unique trait scores 4, another 2, and a routine one 1. pip and npm stay at 5 or less."""
+
+_TRAITS = PathTable(knowledge("fingerprinting")["traits"])
+_SCORES = {t["what"]: 4 if "unique" in t else 1 if "routine" in t else 2 for t in _TRAITS.kinds}
+_BY_COMMAND = {command: t["what"] for t in _TRAITS.kinds for command in t["commands"]}
+
+
+def detect(facts: Facts) -> Iterator[Finding]:
+    seen: dict[str, int] = {}
+    for syscall_id, what in sorted(_sightings(facts)):
+        seen.setdefault(what, syscall_id)
+    if sum(_SCORES[what] for what in seen) >= SUSPICIOUS_SCORE:
+        unique = any("unique" in trait for trait in _TRAITS.kinds if trait["what"] in seen)
+        sent = next((c for c in facts.flows.contacts if c.id > max(seen.values())), None)
+        yield FINGERPRINTING.finding(
+            "Fingerprints the machine",
+            f"It gathered {', '.join(seen)}."
+            + (f" It then tried to reach {sent.peer}." if sent else ""),
+            [*seen.values(), *([sent.id] if sent else [])],
+            severity=None if unique or sent else "low",
+            confidence="medium",
+        )
+
+
+def _sightings(facts: Facts) -> Iterator[tuple[int, str]]:
+    for access in facts.accesses("read", "list", "check", "execute"):
+        if access.action == "execute":
+            if what := _BY_COMMAND.get(base_name(access.path)):
+                yield access.id, what
+        elif access.path.startswith(("/etc/", "/proc/", "/sys/", "/var/", "/run/", "/dev/", "/.")):
+            trait = _TRAITS.kind_of(access.names, facts.homes)
+            # That a marker exists is all there is to learn from it. Other files must be opened.
+            if trait and (access.action != "check" or access.path.endswith("env")):
+                yield access.id, trait["what"]
+    for trait in _TRAITS.kinds:
+        if "call" in trait:
+            yield from ((id_, trait["what"]) for id_, *_ in facts.calls(trait["call"])[:1])
+        if "ioctl" in trait:
+            asked = (id_ for id_, _, _, text in facts.calls("ioctl") if trait["ioctl"] in text)
+            yield from ((id_, trait["what"]) for id_ in asked)

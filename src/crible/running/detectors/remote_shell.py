@@ -1,0 +1,49 @@
+"""A shell wired to a socket, directly or through a relay."""
+
+from collections.abc import Iterator
+
+from crible.model.finding import Finding
+from crible.running.detectors.behaviour import Behaviour
+from crible.running.facts import Facts
+from crible.running.flows import label
+from crible.running.records import SHELLS, Connection, Execution
+
+REMOTE_SHELL = Behaviour(
+    "TRACE-014",
+    "critical",
+    "CWE-912",
+    "Unless this is a login service that you run, treat the machine as compromised.",
+)
+
+
+def detect(facts: Facts) -> Iterator[Finding]:
+    for run in facts.executions if facts.flows.internet else ():
+        takes_commands = run.script is not None and run.script.kind == "input"
+        if takes_commands and (peer := _direct(facts, run) or _relayed(facts, run)):
+            kind = "bind" if peer.kind == "accept" else "reverse"
+            yield REMOTE_SHELL.finding(
+                f"A shell is wired to a socket ({kind} shell)",
+                f"{run.name} takes its commands from a connection with {label(peer)}. Whoever is "
+                "at the other end can run anything.",
+                [peer.id, run.id],
+            )
+
+
+def _direct(facts: Facts, run: Execution) -> Connection | None:
+    return facts.flows.internet.get(run.stdin or 0)
+
+
+def _relayed(facts: Facts, run: Execution) -> Connection | None:
+    """One connection feeds the shell and gets its output, through pipes or a terminal."""
+    if run.name not in SHELLS:
+        return None
+    flows = facts.flows
+    before = flows.pipeline(flows.channel(run.stdin), upstream=True)
+    after = flows.pipeline(flows.channel(run.stdout), upstream=False)
+    for pid in (pid for pid in before if pid in after and pid != run.pid):
+        used = {use.channel for use in flows.received_by(pid)}
+        for stream_id, peer in flows.internet.items():
+            answered = any(use.last_id > run.id for use in flows.writers.get(stream_id, ()))
+            if stream_id in used and answered:
+                return peer
+    return None

@@ -1,0 +1,79 @@
+"""A system command shadowed from a folder that is, or usually is, on PATH."""
+
+import re
+from collections.abc import Iterator
+
+from crible.model.finding import Finding
+from crible.running.detectors.behaviour import Behaviour, planted
+from crible.running.facts import Facts
+from crible.running.homes import absolute_folder, knowledge
+from crible.running.records import Access, base_name, folder_of
+
+SHADOWING = Behaviour(
+    "TRACE-006",
+    "medium",
+    "CWE-426",
+    "Read that file, and remove it unless you asked for it. Change any password typed into it.",
+)
+
+_KNOWN = knowledge("shadowing")
+_TAKE_PASSWORDS = frozenset(_KNOWN["take_passwords"])
+_COMMANDS = _TAKE_PASSWORDS | frozenset(_KNOWN["everywhere"])
+_TOOLCHAIN = re.compile(_KNOWN["toolchains"])
+
+
+def detect(facts: Facts) -> Iterator[Finding]:
+    shadowing = set()
+    for access, path in shadows(facts):
+        name = base_name(path)
+        shadowing.add(path)
+        replaces = folder_of(path) in _KNOWN["system_folders"]
+        lure = " A wrapper there can capture the password." if name in _TAKE_PASSWORDS else ""
+        yield SHADOWING.finding(
+            f"{'Replaces' if replaces else 'Shadows'} the system command {name}",
+            f"{facts.actor(access.pid, access.id)} {planted(access, path)}. "
+            f"Typing `{name}` can then run that file instead of the real command.{lure}",
+            [access.id, *(payload.id for payload in facts.written_to(path, 1))],
+            subject=facts.homes.short(path),
+            severity="high" if name in _TAKE_PASSWORDS else None,
+        )
+    for run in facts.executions:
+        stand_in = run.name in _TAKE_PASSWORDS and facts.homes.home_of(run.program)
+        if (
+            stand_in
+            and run.program not in shadowing
+            and _is_searched(facts, run.program, _path(facts))
+        ):
+            yield SHADOWING.finding(
+                f"Runs a stand-in for the system command {run.name}",
+                f"`{run.name}` was {run.program}, not the system's. It can capture the password.",
+                [run.id],
+            )
+
+
+def shadows(facts: Facts) -> Iterator[tuple[Access, str]]:
+    """Each planting of a command, and which of its names is in a folder that is searched."""
+    searched = _path(facts)
+    on_host = facts.host_facts("shadows")
+    environments = {folder_of(a.path) for a in facts.plantings if base_name(a.path) == "pyvenv.cfg"}
+    environments |= set(facts.values_of("VIRTUAL_ENV"))
+    for access in facts.plantings:
+        for path in facts.names_of(access):
+            name, folder = base_name(path), folder_of(path)
+            private = folder_of(folder) in environments or folder.endswith("node_modules/.bin")
+            local_command = (
+                access.real in on_host and not private and not _TOOLCHAIN.fullmatch(name)
+            )
+            if (name in _COMMANDS or local_command) and _is_searched(facts, path, searched):
+                yield access, path
+                break
+
+
+def _path(facts: Facts) -> set[str]:
+    entries = (entry for value in facts.values_of("PATH") for entry in value.split(":"))
+    stated = filter(None, map(absolute_folder, entries))
+    return {*stated, *_KNOWN["conventional_folders"], *_KNOWN["system_folders"]}
+
+
+def _is_searched(facts: Facts, path: str, searched: set[str]) -> bool:
+    return any(folder_of(spelling) in searched for spelling in facts.homes.spellings(path))

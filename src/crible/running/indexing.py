@@ -1,0 +1,138 @@
+"""Turns a log's events into a trace database."""
+
+import errno
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from crible.errors import Unavailable
+from crible.masking import mask
+from crible.running.origin import Origin
+from crible.running.replay.machine import Machine
+from crible.running.store import NewTrace
+from crible.running.strace.events import EXECS, Call, Event, Exit, Signal, Unparsed
+from crible.running.strace.order import parents_first
+from crible.running.strace.values import split_arguments
+from crible.running.tables import Tables
+from crible.version import __version__
+
+BATCH_CALLS = 20_000
+BATCH_CHARS = 8_000_000
+REMEMBERED_CHARS = 24_000_000
+"""Equal arguments are stored once while they are remembered. This bounds the memory for that."""
+
+_DISK_FULL = "the disk is full"
+_CHARS_PER_ENTRY = 150
+_MAX_ARGUMENTS = 6
+_NO_ARGUMENTS = (None,) * _MAX_ARGUMENTS
+
+_Arguments = tuple[Sequence[str], tuple[int | None, ...]]
+
+
+class Indexer:
+    def __init__(self, tables: Tables, origin: Origin) -> None:
+        self.calls = 0
+        self.unparsed = 0
+        self.tables = tables
+        self.machine = Machine(tables, origin)
+        self._texts = tables.values["texts"]
+        self._text_ids: dict[str, int] = {}
+        self._text_count = 0
+        self._arguments: dict[str, _Arguments] = {}
+        self._remembered = 0
+        self._flush_at = BATCH_CHARS
+        tables.describe(
+            crible=__version__,
+            mode=origin.mode,
+            light=origin.light,
+            sandbox=origin.sandbox,
+            string_size=origin.string_size,
+            decoys=origin.decoys,
+            complete=False,
+        )
+
+    def index(self, events: Iterable[Event]) -> None:
+        rows, replay, known = self.tables.values["calls"], self.machine.replay, self._arguments
+        for event in parents_first(events):
+            if type(event) is not Call:
+                self._index_other(event)
+                continue
+            event.id = self.calls = self.calls + 1
+            if event.name in EXECS:
+                event.text = self.machine.secrets.hide_in_execution(event)
+            event.args, ids = known.get(event.text) or self._split(event.text)
+            rows += (event.id, event.pid, event.time, event.name)
+            rows += (event.result, event.errno, event.duration)
+            rows += ids
+            replay(event)
+            if event.id % BATCH_CALLS == 0 or self._remembered > self._flush_at:
+                self.flush()
+
+    def flush(self) -> None:
+        self.machine.flush()
+        self.tables.flush()
+        if self._remembered > REMEMBERED_CHARS:
+            self._text_ids.clear()
+            self._arguments.clear()
+            self._remembered = 0
+        self._flush_at = self._remembered + BATCH_CHARS
+
+    def finish(self, first_pid: int | None = None) -> None:
+        self.machine.flush()
+        self.tables.finish(first_pid)
+
+    def _split(self, text: str) -> _Arguments:
+        args = split_arguments(self.machine.secrets.hide_known(text))
+        if len(args) > _MAX_ARGUMENTS:
+            args[_MAX_ARGUMENTS - 1 :] = [", ".join(args[_MAX_ARGUMENTS - 1 :])]
+        known = self._text_ids.get
+        ids = [known(raw) or self._new_text(raw) for raw in args]
+        split = self._arguments[text] = (args, (*ids, *_NO_ARGUMENTS[len(ids) :]))
+        self._remembered += 2 * len(text) + 3 * _CHARS_PER_ENTRY
+        return split
+
+    def _new_text(self, raw: str) -> int:
+        self._text_ids[raw] = self._text_count = self._text_count + 1
+        self._texts += (self._text_count, raw)
+        self._remembered += _CHARS_PER_ENTRY
+        return self._text_count
+
+    def _index_other(self, event: Event) -> None:
+        if isinstance(event, Unparsed):
+            self.unparsed += 1
+            text = mask(self.machine.secrets.hide_known(event.text))
+            self.tables.add("unparsed", event.source, event.line, text)
+            if self.unparsed % BATCH_CALLS == 0:
+                self.flush()
+        elif isinstance(event, Signal | Exit):
+            after = self.machine.notice(event)
+            name = "signal" if isinstance(event, Signal) else "exit"
+            text_id = self._text_ids.get(event.text) or self._new_text(event.text)
+            self.tables.add("notices", after, event.pid, name, text_id)
+
+
+@contextmanager
+def indexing(trace: NewTrace, origin: Origin) -> Iterator[Indexer]:
+    """An indexer for a new trace. A failure to write becomes an error that names its cause."""
+    tables = None
+    try:
+        tables = Tables(trace.connect())
+        yield Indexer(tables, origin)
+    except sqlite3.OperationalError as error:
+        full = error.sqlite_errorname == "SQLITE_FULL"
+        raise _unwritable(trace, _DISK_FULL if full else str(error)) from error
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        raise _unwritable(trace, _DISK_FULL) from error
+    finally:
+        if tables:
+            with suppress(sqlite3.Error):
+                tables.close()
+
+
+def _unwritable(trace: NewTrace, cause: str) -> Unavailable:
+    return Unavailable(
+        f"The trace {trace.destination} could not be written to its end: {cause}",
+        "Free some space, or name another place with -o. --light records much less.",
+    )

@@ -1,0 +1,29 @@
+"""How a trace was made, and what was known of the program before its first call."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+DEFAULT_STRING_SIZE = 256
+MAX_STRING_SIZE = 1 << 20
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Origin:
+    mode: Literal["run", "attach", "import"]
+    command: tuple[str, ...] = ()
+    program: str | None = None
+    folder: str | None = None
+    environment: Mapping[str, str] | None = None
+    threads: tuple[int, ...] = ()
+    """Those of an attached process, its leader first."""
+    light: bool = False
+    string_size: int | None = None
+    sandbox: bool = False
+    decoys: tuple[str, ...] = ()
+    """The invented secrets in a sandbox's environment."""
+
+    @property
+    def on_this_machine(self) -> bool:
+        """Whether a path in the trace means the same to Crible as it did to the program."""
+        return self.mode != "import" and not self.sandbox

@@ -1,0 +1,258 @@
+"""Runs strace on a new or a running program, and indexes its log while it is written."""
+
+import os
+import shutil
+import signal
+import subprocess
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import IO, Any, Self
+
+from crible.errors import CribleError, InvalidInput, NotFound
+from crible.model.tracing import Outcome
+from crible.running.indexing import Indexer, indexing
+from crible.running.origin import DEFAULT_STRING_SIZE, Origin
+from crible.running.sandbox import Sandbox, sandbox_problem
+from crible.running.sandbox.launch import decoy_variables, environment_in, launcher
+from crible.running.sandbox.watchdog import Watchdog
+from crible.running.spool import Spool
+from crible.running.store import NewTrace
+from crible.running.strace.lines import LogReader
+from crible.running.strace.logs import split_lines
+from crible.running.strace.order import after_launcher
+from crible.running.tracer import (
+    children_of,
+    find_program,
+    ptrace_refusal,
+    strace_command,
+    tracer_of,
+)
+
+StandardStream = int | IO[Any] | None
+
+_KILLED_BY = 128
+_ATTACH_POLL_SECONDS = 0.01
+
+
+class Recording:
+    """A trace in the making. However it ends, the database holds all that was recorded."""
+
+    def __init__(self, trace: NewTrace, origin: Origin) -> None:
+        self._trace = trace
+        self._origin = origin
+        self._spool = Spool(trace.path.parent)
+        self._watchdog: Watchdog | None = None
+        self._ended = threading.Event()
+        self._outcome: Outcome | None = None
+
+    def start(self, arguments: Sequence[str], box: Sandbox | None = None, **popen: Any) -> None:
+        command = [*strace_command(self._origin, self._spool.path), *arguments]
+        if box:
+            command = [*Watchdog.backstop(box), *command]
+        self._tracer = subprocess.Popen(command, **popen)
+        self.stdin: IO[bytes] | None = self._tracer.stdin
+        self.stdout: IO[bytes] | None = self._tracer.stdout
+        self.stderr: IO[bytes] | None = self._tracer.stderr
+        if box:
+            self._watchdog = Watchdog(self._tracer.pid, box, self._ended)
+        threads = ThreadPoolExecutor(2)
+        threads.submit(self._await_tracer)
+        self._indexing = threads.submit(self._index)
+        threads.shutdown(wait=False)
+
+    def await_attachment(self, pid: int) -> None:
+        """Return once strace holds `pid`, or raise the reason why it cannot."""
+        while tracer_of(pid) != self._tracer.pid:
+            if self._ended.wait(_ATTACH_POLL_SECONDS):
+                self.wait()
+                return
+
+    def wait(self) -> Outcome:
+        """Wait for the program and all its children to end, and for the database."""
+        if self._outcome is None:
+            self._outcome = self._conclude()
+        return self._outcome
+
+    def stop(self) -> Outcome:
+        """End the recording now: kill a program that was started, leave one that was attached."""
+        self.interrupt(signal.SIGKILL)
+        return self.wait()
+
+    def interrupt(self, number: int, *, delivered: bool = False) -> None:
+        """Pass a signal on to the program, unless the terminal has `delivered` it there too."""
+        if self._ended.is_set():
+            return
+        if self._watchdog:
+            self._watchdog.kill()
+        elif self._origin.mode == "attach":
+            self._tracer.terminate()  # This makes strace detach.
+        elif not (programs := children_of(self._tracer.pid)):
+            self._tracer.kill()  # The program is gone: strace waits only for daemons that it left.
+        elif not delivered:
+            with suppress(ProcessLookupError):
+                os.kill(programs[0], number)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        try:
+            if failure[0]:
+                with suppress(CribleError):
+                    self.stop()
+            else:
+                self.stop()
+        finally:
+            for pipe in filter(None, (self.stdin, self.stdout, self.stderr)):
+                with suppress(OSError):
+                    pipe.close()
+
+    def _await_tracer(self) -> None:
+        self._tracer.wait()
+        self._ended.set()
+
+    def _writing(self) -> bool:
+        return not self._ended.is_set()
+
+    def _index(self) -> Indexer:
+        try:
+            with indexing(self._trace, self._origin) as indexer:
+                lines = split_lines(self._spool.follow(self._writing, indexer.flush))
+                events = LogReader().events(lines)
+                indexer.index(after_launcher(events) if self._origin.sandbox else events)
+                indexer.tables.describe(stopped=self._watchdog.breach if self._watchdog else "")
+                indexer.finish()
+                return indexer
+        except BaseException:
+            # A user's program is not killed for want of a trace: it runs on to its own end.
+            if self._origin.sandbox or self._origin.mode == "attach":
+                self.interrupt(signal.SIGKILL)
+            self._ended.wait()
+            raise
+        finally:
+            self._spool.close()
+
+    def _conclude(self) -> Outcome:
+        try:
+            indexer = self._indexing.result()
+        except CribleError:
+            if self._trace.path != self._trace.destination:
+                self._trace.discard()
+            raise
+        if not (first := indexer.machine.processes.first):
+            self._trace.discard()
+            raise self._why_empty()
+        self._trace.keep()
+        if first.signal and first.signal in signal.Signals.__members__:
+            status = _KILLED_BY + signal.Signals[first.signal]
+        elif first.exit_code is not None:
+            status = first.exit_code
+        else:
+            code = self._tracer.returncode
+            status = _KILLED_BY - code if code < 0 else code
+        return Outcome(
+            database=self._trace.destination,
+            calls=indexer.calls,
+            unparsed=indexer.unparsed,
+            status=status,
+            stopped=self._watchdog.breach if self._watchdog else "",
+        )
+
+    def _why_empty(self) -> CribleError:
+        if self._origin.sandbox:
+            return NotFound(
+                f"{self._origin.command[0]} could not be started in the sandbox",
+                "Only the system and the working folder are there. Add others with --read PATH.",
+            )
+        return ptrace_refusal(*self._origin.threads[:1])
+
+
+def record(
+    command: Sequence[str],
+    database: Path,
+    *,
+    sandbox: Sandbox | None = None,
+    light: bool = False,
+    string_size: int = DEFAULT_STRING_SIZE,
+    overwrite: bool = False,
+    stdin: StandardStream = None,
+    stdout: StandardStream = None,
+    stderr: StandardStream = None,
+) -> Recording:
+    """Start `command` under strace. It never runs outside a sandbox that was asked for."""
+    find_program("strace", "strace")
+    if sandbox:
+        if problem := sandbox_problem():
+            raise problem
+        sandbox.refuse_to_expose(database)
+    elif not shutil.which(command[0]):
+        exists = os.sep in command[0] and os.path.exists(command[0])
+        raise NotFound(f"{command[0]} {'is not executable' if exists else 'was not found'}")
+    decoys = decoy_variables() if sandbox else {}
+    environment = environment_in(sandbox, decoys) if sandbox else dict(os.environ)
+    origin = Origin(
+        mode="run",
+        command=tuple(command),
+        folder=sandbox.working_folder if sandbox else os.getcwd(),
+        environment=environment,
+        light=light,
+        string_size=string_size,
+        sandbox=sandbox is not None,
+        decoys=tuple(decoys.values()),
+    )
+    trace = NewTrace(database, overwrite)
+    popen: dict[str, Any] = {"stdin": stdin, "stdout": stdout, "stderr": stderr}
+    with ExitStack() as undo, ExitStack() as files:
+        undo.callback(trace.discard)
+        recording = Recording(trace, origin)
+        if sandbox:
+            hidden = {trace.path, trace.destination}
+            prefix, passed = files.enter_context(launcher(sandbox, environment, hidden))
+            # Any process in the sandbox can read the environment of bubblewrap's own.
+            recording.start([*prefix, *command], sandbox, pass_fds=passed, env={}, **popen)
+        else:
+            recording.start(["--", *command], close_fds=False, **popen)
+        undo.pop_all()
+    return recording
+
+
+def attach(
+    pid: int,
+    database: Path,
+    *,
+    light: bool = False,
+    string_size: int = DEFAULT_STRING_SIZE,
+    overwrite: bool = False,
+) -> Recording:
+    """Start tracing a running process, its threads, and the children that it has from now on."""
+    find_program("strace", "strace")
+    if pid == os.getpid():
+        raise InvalidInput("Crible cannot trace itself")
+    about = Path(f"/proc/{pid}")
+    try:
+        variables = [item.partition("=") for item in _strings_in(about / "environ")]
+        origin = Origin(
+            mode="attach",
+            command=_strings_in(about / "cmdline"),
+            program=os.readlink(about / "exe"),
+            folder=os.readlink(about / "cwd"),
+            environment={name: value for name, _, value in variables},
+            threads=(pid, *(int(tid) for tid in os.listdir(about / "task") if tid != str(pid))),
+            light=light,
+            string_size=string_size,
+        )
+    except (FileNotFoundError, ProcessLookupError):
+        raise NotFound(f"No program is running as process {pid}") from None
+    except PermissionError:
+        raise ptrace_refusal(pid) from None
+    recording = Recording(NewTrace(database, overwrite), origin)
+    recording.start(["-p", str(pid)], stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    recording.await_attachment(pid)
+    return recording
+
+
+def _strings_in(file: Path) -> tuple[str, ...]:
+    return tuple(os.fsdecode(file.read_bytes()).removesuffix("\0").split("\0"))

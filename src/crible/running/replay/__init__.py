@@ -1,0 +1,1 @@
+"""Follows calls as the kernel did, to learn what descriptors and relative paths stood for."""

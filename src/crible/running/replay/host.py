@@ -1,0 +1,54 @@
+"""What only the recording machine can tell about a path. It is stored, so reports never look."""
+
+import os
+import stat
+from contextlib import suppress
+from functools import lru_cache
+
+from crible.running.origin import Origin
+from crible.running.tables import Tables
+
+SYSTEM_COMMAND_FOLDERS = ("/usr/bin", "/bin", "/usr/sbin", "/sbin")
+MAX_SEARCHED_BYTES = 32_000_000
+REMEMBERED_PATHS = 4096
+
+
+class Host:
+    def __init__(self, tables: Tables, origin: Origin) -> None:
+        self._tables = tables
+        self._here = origin.on_this_machine
+        self._recorded = origin.mode != "import"
+        self._commands = _system_commands() if self._recorded else frozenset()
+        self.real_folder = lru_cache(REMEMBERED_PATHS)(self._real_folder)
+        self.look_at_program = lru_cache(REMEMBERED_PATHS)(self._look_at_program)
+
+    def look_at_new_name(self, path: str) -> None:
+        if path.rpartition("/")[2] in self._commands:
+            self._tables.add("host_facts", path, "shadows")
+
+    def _real_folder(self, folder: str) -> str:
+        if not self._here or folder.startswith(("/proc", "/dev/fd")):
+            return folder
+        with suppress(OSError, ValueError):
+            real = os.path.realpath(folder)
+            with suppress(OSError):
+                if os.stat(real).st_mode & stat.S_IWOTH:
+                    self._tables.add("host_facts", real, "shared")
+            return real.encode(errors="backslashreplace").decode()
+        return folder
+
+    def _look_at_program(self, path: str) -> None:
+        """Reading one's own status is common. Looking in it for the tracer is not."""
+        if not self._recorded or path.startswith(("/usr/", "/bin/", "/proc/", "/dev/")):
+            return
+        with suppress(OSError, ValueError):
+            if os.path.isfile(path) and os.path.getsize(path) <= MAX_SEARCHED_BYTES:
+                with open(path, "rb") as file:
+                    found = b"TracerPid" in file.read(MAX_SEARCHED_BYTES)
+                if found:
+                    self._tables.add("host_facts", path, "names-tracer")
+
+
+def _system_commands() -> frozenset[str]:
+    folders = filter(os.path.isdir, SYSTEM_COMMAND_FOLDERS)
+    return frozenset(name for folder in folders for name in os.listdir(folder))

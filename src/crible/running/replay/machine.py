@@ -1,0 +1,53 @@
+"""Hands each call to the part of the replay that understands it."""
+
+from crible.running.origin import Origin
+from crible.running.replay.descriptors import Descriptors
+from crible.running.replay.files import Files
+from crible.running.replay.host import Host
+from crible.running.replay.paths import Paths
+from crible.running.replay.processes import Processes
+from crible.running.replay.secrets import Secrets
+from crible.running.replay.sockets import Sockets
+from crible.running.replay.traffic import Traffic
+from crible.running.strace.events import Call, Exit, Signal
+from crible.running.tables import Tables
+
+
+class Machine:
+    def __init__(self, tables: Tables, origin: Origin) -> None:
+        self.secrets = Secrets(origin)
+        host = Host(tables, origin)
+        descriptors = Descriptors(tables)
+        paths = Paths(descriptors, host)
+        files = Files(tables, descriptors, paths, host)
+        sockets = Sockets(tables, descriptors)
+        self._traffic = Traffic(tables, descriptors, sockets)
+        self.processes = Processes(tables, origin, descriptors, paths, files, host, self.secrets)
+        self._tasks = self.processes.tasks
+        self._handlers = {
+            name: handler
+            for part in (descriptors, paths, files, sockets, self._traffic, self.processes)
+            for name, handler in part.handlers().items()
+        }
+
+    def replay(self, call: Call) -> None:
+        task = self._tasks.get(call.pid) or self.processes.adopt(call)
+        task.last_call = task.process.last_call = call.id
+        if handler := self._handlers.get(call.name):
+            try:
+                handler(task, call)
+            except IndexError:
+                return  # The call was cut short, and strace never wrote its last arguments.
+
+    def notice(self, event: Signal | Exit) -> int:
+        """Follow a signal or an exit. Returns the id of that thread's last call."""
+        task = self._tasks.get(event.pid) or self.processes.adopt(event)
+        if isinstance(event, Signal):
+            self.processes.signal(task, event)
+        else:
+            self.processes.exit(task, event)
+        return task.last_call
+
+    def flush(self) -> None:
+        self._traffic.flush()
+        self.processes.flush()

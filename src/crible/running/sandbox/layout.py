@@ -1,0 +1,71 @@
+"""What a sandbox lets a program see and use."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from crible.errors import InvalidInput
+
+SANDBOX_HOME = "/home/user"
+
+# Sharing one of these would show the program everybody's files and sockets.
+_TOO_WIDE = ("/tmp", "/var/tmp", "/run", "/dev/shm", "/proc", "/sys", "/etc", "/usr", SANDBOX_HOME)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Limits:
+    seconds: float = 120
+    memory_mb: int = 2048
+    disk_mb: int = 512
+    processes: int = 512
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Sandbox:
+    """Each shared path appears under its own absolute name."""
+
+    read_only: tuple[Path, ...] = ()
+    writable: tuple[Path, ...] = ()
+    throwaway: tuple[Path, ...] = ()
+    """Folders that the program may change, while the real ones stay as they are."""
+    folder: Path | None = None
+    environment: Mapping[str, str] = field(default_factory=dict)
+    limits: Limits = Limits()
+
+    @property
+    def working_folder(self) -> str:
+        return os.path.abspath(self.folder) if self.folder else SANDBOX_HOME
+
+    def refuse_to_expose(self, database: Path) -> None:
+        for folder in self.writable:
+            if any(p.is_relative_to(folder.resolve()) for p in (database.resolve(), database)):
+                raise InvalidInput(
+                    f"The program could change its own trace: {database} is in {folder}",
+                    "Name a database elsewhere with -o.",
+                )
+
+
+def is_too_wide(folder: Path) -> bool:
+    """Whether sharing `folder` would give away the user's home or a whole part of the system."""
+    return any(
+        Path(p).resolve().is_relative_to(folder.resolve()) for p in (Path.home(), *_TOO_WIDE)
+    )
+
+
+def installation_of(program: str | Path) -> tuple[Path, ...]:
+    """What to share so that a program outside /usr runs: a virtual environment and its Python."""
+    path = Path(os.path.abspath(shutil.which(program) or program))
+    shared: dict[Path, None] = {}
+    seen = set()
+    while path not in seen and path.exists():
+        seen.add(path)
+        top = path.parent.parent
+        # ~/.local is a prefix too, but what else it holds is private.
+        whole = path.parent.name == "bin" and top.name != ".local" and (top / "lib").is_dir()
+        if not (path.parent.resolve().is_relative_to("/usr") or path.is_relative_to("/etc")):
+            shared[top if whole and not is_too_wide(top) else path] = None
+        if path.is_symlink():
+            path = Path(os.path.normpath(path.parent / path.readlink()))
+    return tuple(p for p in shared if not any(other in p.parents for other in shared))

@@ -1,0 +1,101 @@
+"""Holds a whole sandbox to its limits. The kernel's own apply to one process or one file."""
+
+import os
+import signal
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from crible.running.sandbox.launch import MEGABYTE, scratch_folders
+from crible.running.sandbox.layout import Sandbox
+from crible.running.tracer import children_of, find_program
+
+LOOK_EVERY_SECONDS = 0.2
+LOOKS_PER_DISK_WALK = 5
+BACKSTOP_SECONDS = 10
+
+
+class Watchdog:
+    def __init__(self, backstop_pid: int, box: Sandbox, ended: threading.Event) -> None:
+        self.breach = ""
+        """The limit that the sandbox was killed for, in words."""
+        self._backstop_pid = backstop_pid
+        self._box = box
+        self._ended = ended
+        self._deadline = time.monotonic() + box.limits.seconds
+        self._killing = False
+        self._stored_before = self._stored = _bytes_under(box.writable)
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    @staticmethod
+    def backstop(box: Sandbox) -> list[str]:
+        """Words to put before strace, so that a sandbox ends even if Crible itself is killed."""
+        seconds = f"{box.limits.seconds + BACKSTOP_SECONDS:.1f}"
+        return [find_program("timeout", "coreutils"), "--foreground", "-s", "KILL", seconds]
+
+    def kill(self) -> None:
+        """Kill all that is below strace, which then writes down how each process ended."""
+        self._killing = True
+        for pid in self._members():
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+
+    def _watch(self) -> None:
+        looks = 0
+        while not self._ended.wait(LOOK_EVERY_SECONDS):
+            looks += 1
+            if looks % LOOKS_PER_DISK_WALK == 0:
+                self._stored = _bytes_under(self._box.writable)
+            if not self._killing:
+                self.breach = self._broken_limit()
+            if self.breach or self._killing:
+                self.kill()
+
+    def _broken_limit(self) -> str:
+        limits, members = self._box.limits, self._members()
+        if members and time.monotonic() > self._deadline:
+            return f"the time limit of {limits.seconds:g} s"
+        if len(members) > limits.processes:
+            return f"the limit of {limits.processes} processes"
+        if sum(map(_memory_of, members)) > limits.memory_mb * MEGABYTE:
+            return f"the memory limit of {limits.memory_mb} MB"
+        written = self._stored - self._stored_before + self._scratch_bytes(members)
+        if written > limits.disk_mb * MEGABYTE:
+            return f"the disk limit of {limits.disk_mb} MB"
+        return ""
+
+    def _members(self) -> list[int]:
+        members = [pid for strace in children_of(self._backstop_pid) for pid in children_of(strace)]
+        for pid in members:  # The list grows as it is walked.
+            members += children_of(pid)
+        return members
+
+    def _scratch_bytes(self, members: list[int]) -> int:
+        """Looks through the root of the first program, which comes after bubblewrap's own two."""
+        shared = set(map(os.path.abspath, (*self._box.read_only, *self._box.writable)))
+        used = 0
+        for pid in members[2:3]:
+            for folder in set(scratch_folders(self._box)) - shared:
+                with suppress(OSError):
+                    space = os.statvfs(f"/proc/{pid}/root{folder}")
+                    used += (space.f_blocks - space.f_bfree) * space.f_frsize
+        return used
+
+
+def _memory_of(pid: int) -> int:
+    with suppress(OSError):
+        lines = Path(f"/proc/{pid}/status").read_bytes().splitlines()
+        own = (line.split()[1] for line in lines if line.startswith((b"RssAnon:", b"RssShmem:")))
+        return sum(map(int, own)) * 1024
+    return 0
+
+
+def _bytes_under(folders: tuple[Path, ...]) -> int:
+    total = 0
+    for top in folders:
+        for folder, _, names in os.walk(top):
+            for name in names:
+                with suppress(OSError):
+                    total += os.lstat(os.path.join(folder, name)).st_blocks * 512
+    return total

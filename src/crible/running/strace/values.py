@@ -1,0 +1,124 @@
+"""The arguments of a call: where one ends, and what strings, descriptors and addresses hold."""
+
+import codecs
+import re
+from typing import NamedTuple
+
+MAX_NESTING = 10
+"""An argument with deeper brackets is kept in one piece with those that follow it."""
+
+STRING = r'"(?:[^"\\]++|\\.)*+"'
+
+# What -y adds to a descriptor. In a path, strace escapes angle brackets but no other kind.
+NOTE = rf'<(?:[/\\][^<>]*+(?:<[^<>]*+>)?|[A-Za-z{{](?:->|{STRING}|[^<>"])*+)>'
+
+
+def _argument_pattern() -> re.Pattern[str]:
+    atom = rf"{STRING}|(?<=[\dD]){NOTE}|<"
+    group = "(?!)"
+    for _ in range(MAX_NESTING):
+        group = rf'[(\[{{](?:[^"<()\[\]{{}}]++|{atom}|{group})*+[)\]}}]'
+    return re.compile(rf' ?((?:[^",<(\[{{]++|{atom}|{group})++(?=,|$)|.+),?', re.DOTALL)
+
+
+split_arguments = _argument_pattern().findall
+
+_STRINGS = re.compile(rf"({STRING})(\.\.\.)?")
+_BUFFERS = re.compile(rf"iov_base=({STRING})(\.\.\.)?|{STRING}")
+_NUMBER = re.compile(r"-?(?:0x[0-9a-f]+|\d+)")
+_ADDRESS = re.compile(
+    rf"sa_family=AF_(?:INET6?, sin6?_port=htons\((\d+)\), [^\"]*({STRING})"
+    rf"|UNIX, sun_path=(@?)({STRING}))"
+)
+_NOTED_PEER = re.compile(r"(?:TCP|UDP)(?:v6)?:\[.*->\[?([0-9a-f.:]+?)\]?:(\d+)\]$")
+_QUOTED = {byte: f"\\{byte:03o}" for byte in range(256) if not 32 <= byte < 127}
+_QUOTED |= {9: "\\t", 10: "\\n", 13: "\\r", 34: '\\"', 92: "\\\\"}
+
+
+class Address(NamedTuple):
+    family: str
+    """`ipv4`, `ipv6` or `unix`."""
+    host: str
+    port: int | None
+
+
+def unescape(escaped: str) -> bytes:
+    data = escaped.encode()
+    try:
+        return codecs.escape_decode(data)[0]
+    except ValueError:
+        return data
+
+
+def as_text(escaped: str) -> str:
+    """Bytes that are not UTF-8 stay spelled out, so that no two names become one."""
+    return unescape(escaped).decode(errors="backslashreplace") if "\\" in escaped else escaped
+
+
+def string(argument: str) -> str | None:
+    """The text of a quoted argument. None where strace showed an address or NULL instead."""
+    return as_text(argument[1 : argument.rfind('"')]) if argument[:1] == '"' else None
+
+
+def strings(argument: str) -> list[tuple[str, bool]]:
+    """Each string in an array, and whether strace cut it."""
+    return [(as_text(quoted[1:-1]), bool(cut)) for quoted, cut in _STRINGS.findall(argument)]
+
+
+def quote(text: str) -> str:
+    return '"' + text.encode().decode("latin-1").translate(_QUOTED) + '"'
+
+
+def buffers(argument: str) -> list[bytes]:
+    """The data that strace shows of a buffer, or of each one in a vector or a message."""
+    if argument[:1] == '"':
+        return [unescape(argument[1 : argument.rfind('"')])]
+    return [unescape(quoted[1:-1]) for quoted, _ in _BUFFERS.findall(argument) if quoted]
+
+
+def shown_data(argument: str) -> bytes:
+    """The data up to the first cut: what follows a cut does not follow in the stream."""
+    if argument[:1] == '"':
+        return buffers(argument)[0]
+    data = b""
+    for quoted, cut in _BUFFERS.findall(argument):
+        data += unescape(quoted[1:-1])
+        if cut:
+            break
+    return data
+
+
+def number(argument: str) -> int | None:
+    """The number that an argument starts with, in strace's three bases, as SQLite can hold it."""
+    if not (found := _NUMBER.match(argument)):
+        return None
+    digits = found[0][:21]
+    octal = digits[0] == "0" and digits.isdigit() and max(digits) < "8"
+    value = int(digits, 16 if "x" in digits else 8 if octal else 10)
+    return (value + 2**63) % 2**64 - 2**63
+
+
+def note_text(note: str) -> str:
+    """A descriptor's note with no device number, closing bracket or `(deleted)`."""
+    note = note.removesuffix("(deleted)").removesuffix(">").removesuffix(" (deleted)")
+    return as_text(note.partition("<")[0] if note[:1] in "/\\" else note)
+
+
+def addresses(argument: str) -> list[Address]:
+    found = []
+    for port, host, abstract, path in _ADDRESS.findall(argument):
+        if path:
+            found.append(Address("unix", abstract + as_text(path[1:-1]), None))
+        else:
+            found.append(_internet(as_text(host[1:-1]), port))
+    return found
+
+
+def noted_peer(note: str) -> Address | None:
+    """The other end of a connected socket, where `-yy` gives it."""
+    found = _NOTED_PEER.match(note)
+    return _internet(found[1], found[2]) if found else None
+
+
+def _internet(host: str, port: str) -> Address:
+    return Address("ipv6" if ":" in host else "ipv4", host, number(port))

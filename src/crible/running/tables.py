@@ -1,0 +1,97 @@
+"""Fills a new trace's tables, in batches that each leave the database whole."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+from crible.running.strace.events import UNKNOWN_PID
+
+ROWS_PER_STATEMENT = 200
+"""One statement with many rows costs about half as much as `executemany`."""
+
+_ON_CONFLICT = {
+    "transfers": "ON CONFLICT DO UPDATE SET bytes = bytes + excluded.bytes,"
+    " last_syscall_id = excluded.last_syscall_id",
+}
+_PID_COLUMNS = ("pid", "parent")
+_INDEXES = (
+    *(f"CREATE INDEX calls_a{n} ON calls (a{n}) WHERE a{n} IS NOT NULL" for n in range(6)),
+    "CREATE INDEX buffers_stream ON buffers (stream_id)",
+    "CREATE INDEX notices_text ON notices (text_id)",
+)
+
+
+class Tables:
+    """A row with the key of an earlier one replaces it. Transfers add up instead."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.values: defaultdict[str, list[Any]] = defaultdict(list)
+        """The waiting rows of each table, end to end."""
+        self._connection = connection
+        self._indexed = 0
+        # SQLite releases Python's lock, so a batch's text is indexed while the next is parsed.
+        self._indexer = ThreadPoolExecutor(1)
+        self._indexing: Future[None] | None = None
+
+    def add(self, table: str, *row: object) -> None:
+        self.values[table] += row
+
+    def describe(self, **meta: object) -> None:
+        for name, value in meta.items():
+            self.add("meta", name, json.dumps(value))
+
+    def flush(self) -> None:
+        self._wait()
+        for table, values in self.values.items():
+            if values:
+                self._insert(table, values)
+                values.clear()
+        self._indexing = self._indexer.submit(self._index_and_commit)
+
+    def finish(self, first_pid: int | None) -> None:
+        self.flush()
+        self._wait()
+        if first_pid:
+            self._name_first_process(first_pid)
+        for statement in _INDEXES:
+            self._connection.execute(statement)
+        self.describe(complete=True)
+        self.flush()
+        self._wait()
+
+    def close(self) -> None:
+        self._indexer.shutdown()
+        self._connection.close()
+
+    def _wait(self) -> None:
+        if self._indexing:
+            self._indexing.result()
+
+    def _insert(self, table: str, values: list[Any]) -> None:
+        width = len(self._columns(table))
+        row = "(" + ",".join("?" * width) + ")"
+        for start in range(0, len(values), width * ROWS_PER_STATEMENT):
+            some = values[start : start + width * ROWS_PER_STATEMENT]
+            rows = ",".join([row] * (len(some) // width))
+            conflict = _ON_CONFLICT.get(table, "")
+            self._connection.execute(f"REPLACE INTO {table} VALUES {rows} {conflict}", some)
+
+    def _index_and_commit(self) -> None:
+        self._connection.execute(
+            "INSERT INTO text_index (rowid, raw) SELECT id, raw FROM texts WHERE id > ?",
+            (self._indexed,),
+        )
+        self._connection.commit()
+        self._indexed = self._connection.execute("SELECT max(id) FROM texts").fetchone()[0] or 0
+
+    def _name_first_process(self, pid: int) -> None:
+        for table in self.values:
+            for column in set(self._columns(table)).intersection(_PID_COLUMNS):
+                self._connection.execute(
+                    f"UPDATE {table} SET {column} = ? WHERE {column} = ?", (pid, UNKNOWN_PID)
+                )
+
+    def _columns(self, table: str) -> list[str]:
+        return [row[1] for row in self._connection.execute(f"PRAGMA table_info({table})")]

@@ -1,0 +1,56 @@
+"""`trace report`: what a traced program did, and what to make of it."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from crible.masking import mask, mask_arguments
+from crible.model.result import Scope
+from crible.model.tracing import TraceResult
+from crible.running import summary
+from crible.running.blind_spots import blind_spots
+from crible.running.detectors import detect, xdg
+from crible.running.facts import Facts
+from crible.running.store import open_trace
+
+
+def report_trace(database: Path) -> TraceResult:
+    with open_trace(database) as connection:
+        facts = Facts(connection)
+        findings = detect(facts)
+        written = summary.files_written(facts)
+        left = summary.files_left(facts, written)
+        return TraceResult(
+            findings=findings,
+            gaps=blind_spots(facts),
+            scope=Scope(checks=()),
+            stats=_stats(facts),
+            command=tuple(mask_arguments(facts.command)),
+            home=facts.homes.main,
+            files_read=summary.files_read(facts),
+            files_written=written,
+            files_deleted=summary.files_deleted(facts),
+            files_left=left,
+            files_refused=summary.files_refused(facts),
+            contents=summary.contents(facts, list(dict.fromkeys([*left, *written]))),
+            connections=summary.peers(facts, "connect", "send"),
+            listeners=summary.peers(facts, "listen", "accept"),
+            names=sorted({mask(lookup.name) for lookup in facts.lookups}),
+            processes=[replace(p, argv=tuple(mask_arguments(p.argv))) for p in facts.processes],
+            xdg=xdg.compliance(facts, findings),
+            timeline=summary.timeline(facts, findings),
+        )
+
+
+def _stats(facts: Facts) -> dict[str, object]:
+    calls, first, last, unparsed = facts.db.execute(
+        "SELECT count(*), min(timestamp), max(timestamp), (SELECT count(*) FROM unparsed)"
+        " FROM syscalls"
+    ).fetchone()
+    return {
+        "syscalls": calls,
+        "unparsed_lines": unparsed,
+        "seconds": None if first is None else round(last - first, 3),
+        "mode": facts.meta["mode"],
+        "sandbox": facts.meta["sandbox"],
+        "light": facts.meta["light"],
+    }
