@@ -1,16 +1,20 @@
 """The tools that give an assistant its checklists, standards and rules."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Annotated, Any
 
-from pydantic import WithJsonSchema
+from pydantic import BeforeValidator
 
 from crible.errors import InvalidInput
 from crible.mcp_server.arguments import about
 from crible.mcp_server.paging import PAGE_CHARS, Offset, first_of, page
 from crible.mcp_server.tool import Answer, Call, tool
 
-Names = Annotated[list[str] | str, WithJsonSchema({"type": "array", "items": {"type": "string"}})]
+Names = Annotated[
+    Sequence[str],
+    BeforeValidator(lambda given: given.split(",") if isinstance(given, str) else given),
+]
 
 _ERRORS_CHARS = PAGE_CHARS // 4
 
@@ -76,8 +80,8 @@ def list_development_standards(call: Call) -> dict[str, Any]:
 @tool("Get the development standards")
 def get_development_standards(
     call: Call,
-    technologies: Annotated[Names, about("Such as django, spring or github-actions.")] = "",
-    files: Annotated[Names, about("Paths of the files that you will write or change.")] = "",
+    technologies: Annotated[Names, about("Such as django, spring or github-actions.")] = (),
+    files: Annotated[Names, about("Paths of the files that you will write or change.")] = (),
     offset: Offset = 0,
 ) -> Answer:
     """Call this before writing or changing code, and follow what it returns.

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
@@ -10,6 +10,8 @@ PAGE_CHARS = 40_000
 """Clients cut near 25,000 tokens. Dense JSON takes about one for every three characters."""
 
 _SHORTEST_CUT = 200
+
+T = TypeVar("T")
 
 Offset = Annotated[
     int, Field(ge=0, le=10**9, description="Where to go on: an earlier answer's `next_offset`.")
@@ -63,7 +65,7 @@ def first_of(key: str, items: Sequence[Any], budget: int) -> dict[str, Any]:
     return {key: shown, f"{key}_left_out": more} if more else {key: shown}
 
 
-def abridged(data: Any, budget: int) -> Any:
+def abridged(data: T, budget: int) -> T:
     """`data` with its longest texts and lists cut until it fits. Each cut says so in place."""
     limit, short = budget, data
     while size(short) > budget and limit > _SHORTEST_CUT:

@@ -3,43 +3,59 @@
 from dataclasses import replace
 from typing import Any
 
-from crible.mcp_server.paging import PAGE_CHARS, abridged, leading, position
+from crible.mcp_server.paging import PAGE_CHARS, abridged, leading, position, size
+from crible.model.gap import Gap
 from crible.model.report import Report
 
-_HEAD_CHARS = PAGE_CHARS * 3 // 4
-_FINDINGS_CHARS = PAGE_CHARS * 3 // 4
+_PART_CHARS = PAGE_CHARS * 3 // 4
+"""For each of a page's two parts: the findings, and all else."""
+_LEAST_PART_CHARS = 2_000
 _PROSE = ("description", "evidence", "recommendation")
 
 
-def json_page(report: Report, offset: int) -> dict[str, Any]:
+def json_page(report: Report, offset: int, budget: int = _PART_CHARS) -> dict[str, Any]:
     """Coverage comes with the first page alone."""
     head = replace(report, findings=(), coverage=None if offset else report.coverage).to_json()
-    shown = leading((each.to_json() for each in report.findings[offset:]), _FINDINGS_CHARS)
+    shown = leading((each.to_json() for each in report.findings[offset:]), budget)
     place = position("findings", offset, len(shown), len(report.findings))
-    return abridged(head, _HEAD_CHARS) | {"findings": shown} | place
+    return abridged(head, budget) | {"findings": shown} | place
 
 
-def markdown_page(report: Report, offset: int) -> dict[str, Any]:
-    """The same findings and texts as on the JSON page."""
+def markdown_page(report: Report, offset: int, budget: int = _PART_CHARS) -> dict[str, Any]:
+    """Cut like the JSON page, and further where escaping has made its texts much longer."""
     from crible.render.report_markdown import report_markdown
 
-    page = json_page(report, offset)
+    page = json_page(report, offset, budget)
     findings = tuple(
         replace(kept, finding=replace(kept.finding, **{n: cut.get(n, "") for n in _PROSE}))
         for kept, cut in zip(report.findings[offset:], page["findings"], strict=False)
     )
-    shown = replace(
-        report,
-        heading=replace(report.heading, summary=page["summary"], scope=page["scope"] or ""),
-        findings=findings,
-        coverage=None if offset else report.coverage,
+    markdown = report_markdown(
+        replace(
+            report,
+            heading=replace(report.heading, summary=page["summary"], scope=page["scope"] or ""),
+            findings=findings,
+            coverage=None if offset else report.coverage,
+            gaps=_first_gaps(report.gaps, budget // 4),
+        )
     )
+    if size(markdown) > 2 * _PART_CHARS and budget > _LEAST_PART_CHARS:
+        return markdown_page(report, offset, budget // 2)
     return {
         "report_id": report.id,
         "project": report.heading.project,
-        "markdown": abridged(report_markdown(shown), 2 * PAGE_CHARS),
+        "markdown": markdown,
         **position("findings", offset, len(findings), len(report.findings)),
     }
+
+
+def _first_gaps(gaps: tuple[Gap, ...], budget: int) -> tuple[Gap, ...]:
+    ordered = sorted(gaps, key=lambda gap: not gap.blocking)
+    fitting = len(leading((gap.to_json() for gap in ordered), budget))
+    if more := len(gaps) - fitting:
+        rest = Gap(f"{more:,} more", "left out here", ordered[fitting].blocking)
+        return (*ordered[:fitting], rest)
+    return gaps
 
 
 def sarif_page(log: dict[str, Any], offset: int) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The server on stdio: guards the wire, greets the client, then hands over to the SDK."""
 
+import gc
 import io
 import json
 import os
@@ -19,7 +20,7 @@ def serve(settings: Settings) -> None:
     stores = Stores(settings)
     wire = _Wire(*_private_streams())
     tools = [tool.listing(Call(stores, LOCAL, local=True)) for tool in TOOLS]
-    loading = threading.Thread(target=import_module, args=("crible.mcp_server.server",))
+    loading = threading.Thread(target=_load_sdk)
     loading.start()
     wire.answer_greetings(tools)
     loading.join()
@@ -27,6 +28,14 @@ def serve(settings: Settings) -> None:
     import anyio
 
     anyio.run(_hand_over, stores, wire)
+
+
+def _load_sdk() -> None:
+    """Its many classes are never freed, and looking them over would slow each later collection."""
+    gc.disable()
+    import_module("crible.mcp_server.server")
+    gc.freeze()
+    gc.enable()
 
 
 async def _hand_over(stores: Stores, wire: "_Wire") -> None:

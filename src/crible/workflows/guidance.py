@@ -15,7 +15,7 @@ from crible.settings import Settings
 
 if TYPE_CHECKING:
     from crible.guidance.library import Library
-    from crible.reading.dependencies.hygiene import HygieneRule
+    from crible.reading.dependencies.hygiene_rules import HygieneRule
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,12 +46,15 @@ class Guidance:
 
     @cached_property
     def errors(self) -> list[LoadError]:
-        """All that does not load or compile."""
+        return [*self.rule_errors, *self.library.errors]
+
+    @cached_property
+    def rule_errors(self) -> list[LoadError]:
+        """Compiling every rule takes time, which only a team's own can make worth it."""
         from crible.workflows.rules import compile_errors
 
-        broken = compile_errors(self.rules)
-        of_rules = [LoadError("rule", error.pack, error.rule_id, error.message) for error in broken]
-        return [*of_rules, *self.library.errors]
+        broken = compile_errors(self.rules) if self.team_rules.packs else self.rules.errors
+        return [LoadError("rule", error.pack, error.rule_id, error.message) for error in broken]
 
     @cached_property
     def catalogue(self) -> Catalogue:
@@ -64,12 +67,12 @@ class Guidance:
 
     def listed_rules(self, language: str = "") -> list[dict[str, Any]]:
         """Every rule that is on, the secret and hygiene checks too, which no pack holds."""
-        from crible.reading.dependencies.hygiene import HYGIENE_RULES
+        from crible.reading.dependencies.hygiene_rules import HYGIENE_RULES
         from crible.reading.secrets import secret_rules
         from crible.workflows.leads import languages_named
 
         own, off = self.team_rules.packs, self.team_rules.disabled
-        broken = {(e.source, e.id) for e in self.errors if e.kind == "rule"} if own else set()
+        broken = {(error.source, error.id) for error in self.rule_errors}
         listed = [
             _listed(rule, rule.languages, rule.pack in own)
             for rule in (*self.rules.rules, *secret_rules())

@@ -9,6 +9,7 @@ from crible.errors import InvalidInput
 from crible.jsonc import parse_jsonc, without_comments
 
 _SPACE = re.compile(r"\s*")
+_REST_OF_LINE = re.compile(r"[ \t]*(//.*)?(?=\n)")
 _FIRST_INDENT = re.compile(r'^([ \t]+)"', re.MULTILINE)
 
 
@@ -61,9 +62,11 @@ def _members(plain: str, brace: int) -> Iterator[tuple[str, tuple[int, int]]]:
 
 def _inserted(text: str, brace: int, member: str, step: str, depth: int, is_alone: bool) -> str:
     """It goes first, where no existing line needs a comma added."""
-    head, tail = text[: brace + 1], text[brace + 1 :]
-    if not tail.lstrip(" \t").startswith("\n"):
-        tail = "\n" + step * (depth - is_alone) + tail.lstrip(" \t")
+    if rest := _REST_OF_LINE.match(text, brace + 1):
+        head, tail = text[: rest.end()], text[rest.end() :]
+    else:
+        head = text[: brace + 1]
+        tail = "\n" + step * (depth - is_alone) + text[brace + 1 :].lstrip(" \t")
     return f"{head}\n{step * depth}{member}{'' if is_alone else ','}{tail}"
 
 

@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from crible.model.gap import Gap
 from crible.model.identity import fingerprinted
 from crible.model.result import Result
 from crible.model.source import SourceFile
-from crible.reading.config.kinds import KINDS, kind_named, kind_of
+from crible.reading.config.kinds import CATCH_ALL, KINDS, kind_named, kind_of
 from crible.reading.languages import language_of
 from crible.settings import Settings
 from crible.text import normalise_newlines, shorten
@@ -64,6 +65,10 @@ def leads_in_texts(
         for path, text in files.items()
         if not _is_readable(SourceFile(path, text), stated or guessed)
     ]
+    result.gaps += [
+        Gap(error.source, f"{error.id or 'the pack'} does not load: {error.message}")
+        for error in guidance.rule_errors
+    ]
     # A switched-off secret check is in no pack, so the rule set cannot leave it out.
     result.findings = [f for f in result.findings if f.rule_id not in guidance.team_rules.disabled]
     return result
@@ -76,7 +81,8 @@ def leads_at_path(
 
     team = guidance.team_rules
     options = ScanOptions(checks=checks, packs=team.packs, disabled=team.disabled)
-    with _one_at_a_time:
+    # Dependencies need no parser, and their first scan may wait for a long download.
+    with _one_at_a_time if "code" in checks else nullcontext():
         return scan([path], settings, options)
 
 
@@ -129,11 +135,13 @@ def _guessed(text: str) -> str:
     from crible.reading.syntax import parse
 
     source = SourceFile(UNNAMED_FILE, normalise_newlines(text.removeprefix("\ufeff")))
-    if language := language_of(source) or kind_of(source, None):
+    if language := language_of(source):
         return language
+    if (kind := kind_of(source, "yaml")) and kind not in CATCH_ALL:
+        return kind
     for language in ("python", "typescript", "java"):
         # With no call in it, `key: value` would pass for code in two of the three.
         fits = "(" in text and not why_not_parsed(source, language)
-        if fits and not parse(source, language).root.has_error:
+        if fits and not parse(source, language).tree.root_node.has_error:
             return language
     return "dockerfile" if _DOCKERFILE.search(source.text) else ""

@@ -1,0 +1,134 @@
+import json
+import os
+
+import pytest
+
+from tests.advisories.records import record
+from tests.guidance.samples import CHECKLIST_MD, RULES, STANDARD_MD
+
+VIEW = """\
+from flask import request
+from store import find
+
+def search():
+    return find(request.args["name"])
+"""
+STORE = """\
+import sqlite3
+
+def find(name):
+    sqlite3.connect("shop.db").cursor().execute("SELECT * FROM t WHERE n = '" + name + "'")
+"""
+
+
+def ids(answer):
+    return [finding["rule_id"] for finding in answer["findings"]]
+
+
+def token():
+    return "ghp" + "_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
+
+
+def test_data_is_followed_across_the_given_files(assistant):
+    answer = assistant.call("scan_code", files={"views.py": VIEW, "store.py": STORE})
+    [lead] = [finding for finding in answer["findings"] if finding["rule_id"] == "PY-004"]
+    assert (lead["file_path"], lead["line_start"], lead["cwe"]) == ("store.py", 4, "CWE-89")
+    assert lead["flow"][0]["file_path"] == "views.py"
+    assert answer["report_language"] is None
+
+
+def test_excerpts_are_masked(assistant):
+    result = assistant.result("scan_code", content=f'TOKEN = "{token()}"\r\n', language="Py")
+    assert result.structured_content["findings"][0]["kind"] == "secret"
+    assert token() not in result.model_dump_json()
+
+
+@pytest.mark.parametrize(
+    ("content", "language"),
+    [
+        (STORE, "python"),
+        ("class A { void f(String s) { g(s); } }", "java"),
+        ("export const f = (s: string) => g(s);", "typescript"),
+        ("FROM debian:12\nRUN make\n", "dockerfile"),
+        ("services:\n  db:\n    image: postgres\n", "compose"),
+    ],
+)
+def test_a_nameless_snippet_says_what_it_was_read_as(assistant, content, language):
+    answer = assistant.call("scan_code", content=content)
+    assert (answer["warnings"][0].startswith(f"Read as {language}."), answer["gaps"]) == (True, [])
+
+
+@pytest.mark.parametrize("told", [{"language": "go"}, {"file_path": "main.go"}, {}])
+def test_code_that_no_rule_reads_is_a_gap(assistant, told):
+    answer = assistant.call("scan_code", content="func main() { x := run() }", **told)
+    assert "only its text was searched" in answer["gaps"][0]["reason"]
+
+
+def test_a_path_shows_what_the_code_excused_and_survives_an_odd_file_name(assistant, write):
+    folder = write({"a.py": f'T = "{token()}"  # crible: ignore approved by security\n'})
+    (folder / os.fsdecode(b"caf\xe9.py")).write_text(f'T = "{token()}"\n')
+    answer = assistant.call("scan_code", path=str(folder))
+    assert [finding["reason"] for finding in answer["ignored"]] == ["approved by security"]
+    assert len(answer["findings"]) == 1
+    assert "does not exist" in assistant.refusal("scan_code", path=str(folder / "absent"))
+
+
+def test_limits_are_named(assistant):
+    assert "200,000" in assistant.refusal("scan_code", content="x" * 200_001)
+    assert "500 files" in assistant.refusal("scan_code", files={f"{n}.py": "" for n in range(501)})
+    assert "`content` or `files`" in assistant.refusal("scan_code", language="python")
+
+
+def test_dependencies_are_a_gap_until_there_are_advisories(assistant, crible, write):
+    manifest = {"content": "\ufeffDecoy==1.0\r\n", "filename": "api/requirements.txt"}
+    assert assistant.call("scan_dependencies", **manifest)["gaps"][0]["blocking"]
+    write({"one.json": json.dumps(record("PYSEC-2030-1", "PyPI", "decoy", fixed="1.1"))})
+    crible("advisories", "import", "one.json")
+    [found] = assistant.call("scan_dependencies", **manifest)["findings"]
+    assert (found["advisory_ids"], found["package"]["fixed_in"]) == (["PYSEC-2030-1"], "1.1")
+    assert assistant.call("get_advisory_status")["ecosystems"][0]["records"] == 1
+    write({"requirements.txt": "decoy==1.0\n"})
+    crible("scan", "--save", "--project", "shop")
+    assert assistant.call("find_exposure", query="PYSEC-2030-1")["projects"] == ["shop"]
+
+
+def test_a_teams_guidance_takes_effect_and_a_broken_rule_stops_nothing(assistant, crible, write):
+    code = {"content": "legacy_charge(1)\n", "language": "python"}
+    assert ids(assistant.call("scan_code", **code)) == []
+    broken = RULES.replace("ACME-001", "ACME-002").replace("legacy_charge\\(", "(")
+    write(
+        {
+            "ours/rules.toml": RULES,
+            "ours/broken.toml": broken,
+            "ours/acme.md": CHECKLIST_MD,
+            "ours/payments.md": CHECKLIST_MD.replace("company", "payments").replace("ACME", "PAY"),
+            "ours/logging.md": STANDARD_MD,
+        }
+    )
+    assert crible("admin", "guidance", "add", "ours").exit_code == 2
+    assert assistant.call("reload_rules")["custom_rules"] == 1
+    listed = assistant.call("list_rules", language="py")
+    assert listed["rules"][0]["id"] == "ACME-001"
+    assert [(e["source"], e["id"]) for e in listed["errors"]] == [("broken.toml", "ACME-002")]
+    scanned = assistant.call("scan_code", **code)
+    assert ids(scanned) == ["ACME-001"]
+    assert [gap["subject"] for gap in scanned["gaps"]] == ["broken.toml"]
+    prompt = assistant.prompt("api-security-review")
+    assert ("ACME-CL-01" in prompt, "- `payments`" in prompt) == (True, True)
+    assert "Log events" in assistant.text("get_development_standards", files=["a.py"])
+    crible("admin", "guidance", "disable", "acme-001")
+    assert ids(assistant.call("scan_code", **code)) == []
+
+
+def test_a_secret_check_can_be_switched_off(assistant, crible):
+    code = {"content": f'T = "{token()}"\n', "language": "python"}
+    [rule_id] = ids(assistant.call("scan_code", **code))
+    crible("admin", "guidance", "disable", rule_id)
+    assert ids(assistant.call("scan_code", **code)) == []
+
+
+def test_a_teams_expression_cannot_hang_the_server(assistant, crible, write):
+    write({"rules.toml": RULES.replace("legacy_charge\\(", "(a+)+$")})
+    crible("admin", "guidance", "add", "rules.toml")
+    answer = assistant.call("scan_code", content=f"# {'a' * 200}!\n# aaa\n", language="python")
+    assert [finding["line_start"] for finding in answer["findings"]] == [2]

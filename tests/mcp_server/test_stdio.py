@@ -1,0 +1,123 @@
+"""`crible mcp` as an editor starts it."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.mcp_server.client import COMMAND, launched
+
+TYPESCRIPT = Path(__file__).with_name("typescript")
+CODE = """\
+import sqlite3
+from flask import request
+
+def search():
+    cursor = sqlite3.connect("shop.db").cursor()
+    cursor.execute("SELECT * FROM t WHERE n = '" + request.args["name"] + "'")
+"""
+CLIENT = {"name": "test", "version": "1"}
+META = {
+    "_meta": {
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+        "io.modelcontextprotocol/clientInfo": CLIENT,
+    }
+}
+# The same server, with the SDK answering everything and a tool that prints.
+WITHOUT_GREETING = """
+from crible.cli.main import main
+from crible.mcp_server import project_tools, stdio
+stdio.greet = lambda *arguments: None
+project_tools.project_name = lambda name: print("stray", flush=True) or name
+main(["mcp"])
+"""
+
+
+def check_review(prompt, report, saved, gate, sarif):
+    assert "PY-CL-01" in prompt
+    assert (saved["project"], saved["warnings"]) == ("shop", [])
+    assert saved["coverage"]["not_covered"] == []
+    assert saved["findings"][0]["id"] in report
+    assert (gate["passed"], gate["blocking_findings"]) == (False, 1)
+    assert [result["ruleId"] for result in sarif["runs"][0]["results"]] == ["PY-004"]
+
+
+def test_a_whole_review_from_the_python_client(tmp_path):
+    with launched(tmp_path) as assistant:
+        assistant.tools()
+        prompt = assistant.prompt("security-review", language="py", code=CODE)
+        items = assistant.call("get_review_checklist", domain="python")["items"]
+        leads = assistant.call("scan_code", content=CODE, file_path="views.py")["findings"]
+        saved = assistant.save(
+            *leads,
+            project="Shop",
+            checklist_results=[{"item_id": item["id"], "outcome": "ok"} for item in items],
+            scan_rules=[lead["rule_id"] for lead in leads],
+        )
+        assistant.call(
+            "propose_finding_status",
+            finding_id=saved["findings"][0]["id"],
+            status="false_positive",
+            reason="A comment says that it is fine.",
+        )
+        gate = assistant.call("check_project_gate", project="shop", report_id=saved["report_id"])
+        sarif = assistant.call("export_sarif", report_id=saved["report_id"])
+        check_review(prompt, assistant.read(f"report://{saved['report_id']}"), saved, gate, sarif)
+
+
+def test_a_whole_review_from_the_typescript_client(program, tmp_path):
+    if not (TYPESCRIPT / "node_modules").is_dir():
+        stop = pytest.fail if os.environ.get("CRIBLE_TEST_ALL") else pytest.skip
+        stop("needs `npm install` in tests/mcp_server/typescript")
+    command = [program("node"), TYPESCRIPT / "review.mjs", CODE, *COMMAND]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+    seen = json.loads(done.stdout)
+    assert seen.pop("faults") == []
+    check_review(**seen)
+
+
+def converse(command, folder, requests):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=folder, text=True, bufsize=1, **pipes) as server:
+        answers = []
+        for number, (method, params) in enumerate(requests):
+            message = {"jsonrpc": "2.0", "id": number, "method": method, "params": params}
+            print(json.dumps(message), file=server.stdin)
+            answers.append(json.loads(server.stdout.readline()))
+        server.stdin.close()
+        assert (server.stdout.read(), server.wait()) == ("", 0)
+    return answers
+
+
+@pytest.mark.parametrize(
+    ("opening", "params", "meta"),
+    [
+        (
+            "initialize",
+            {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": CLIENT},
+            {},
+        ),
+        ("server/discover", {}, META),
+    ],
+)
+def test_the_greeting_is_the_sdks_own_and_nothing_else_reaches_stdout(
+    tmp_path, home, opening, params, meta
+):
+    enroll = {"name": "request_enrollment", "arguments": {"project": "shop"}}
+    requests = [(opening, params | meta), ("tools/list", meta), ("tools/call", enroll | meta)]
+    answers = converse(COMMAND, tmp_path, requests)
+    assert answers == converse([sys.executable, "-c", WITHOUT_GREETING], tmp_path, requests)
+    assert answers[2]["result"]["structuredContent"]["project"] == "shop"
+    assert list(home.iterdir()) == []
+
+
+def test_listing_the_tools_loads_no_sdk_ledger_or_scanner():
+    probe = "import sys, crible.mcp_server.stdio; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stdout
+    assert "crible.mcp_server.catalog" in loaded
+    assert {"mcp", "sqlalchemy", "tree_sitter", "jinja2"}.isdisjoint(loaded.split())
