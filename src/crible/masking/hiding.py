@@ -6,10 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from crible.masking.names import names_a_secret
+from crible.masking.references import MASK, is_reference
 from crible.masking.search import Secret, candidates
-from crible.masking.values import MASK, is_reference
-
-__all__ = ["MASK", "find_secrets", "mask", "mask_arguments", "mask_named"]
 
 # Hiding one secret can change how its neighbour reads, so masking repeats until nothing moves.
 MAX_PASSES = 4

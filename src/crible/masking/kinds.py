@@ -23,6 +23,8 @@ class Kind:
 class Pattern:
     kind: Kind
     expression: str
+    clue: str
+    """What the first pass looks for: the expression, or a part of it."""
     form: str
     """Empty where the expression matches the secret itself. Otherwise it matches what leads up to
     the secret, and this names the syntax: `assignment`, `option` and so on."""
@@ -36,11 +38,11 @@ def patterns() -> tuple[Pattern, ...]:
     found = []
     for table in document["kind"]:
         kind = Kind(table["id"], table["name"], table["severity"])
-        found += [Pattern(kind, shape, "", False) for shape in table.get("shapes", ())]
-        found += [Pattern(kind, shape, "", True) for shape in table.get("loose", ())]
+        found += [_shape(kind, shape, loose=False) for shape in table.get("shapes", ())]
+        found += [_shape(kind, shape, loose=True) for shape in table.get("loose", ())]
         for form, lead in table.get("leads", {}).items():
             expression = lead.replace("<name>", document["name"])
-            found.append(Pattern(kind, expression, form, False))
+            found.append(Pattern(kind, expression, expression, form, False))
     return tuple(found)
 
 
@@ -59,6 +61,12 @@ def matches(text: str, *, loose: bool) -> Iterator[tuple[Pattern, Any]]:
                 yield pattern, match
 
 
+def _shape(kind: Kind, shape: str | dict[str, str], *, loose: bool) -> Pattern:
+    if isinstance(shape, str):
+        return Pattern(kind, shape, shape, "", loose)
+    return Pattern(kind, shape["shape"], shape["clue"], "", loose)
+
+
 def _options() -> Any:
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1
@@ -74,6 +82,6 @@ def _compiled(expression: str) -> Any:
 def _all_at_once() -> Any:
     expressions = re2.Set.SearchSet(_options())
     for pattern in patterns():
-        expressions.Add(pattern.expression.encode())
+        expressions.Add(pattern.clue.encode())
     expressions.Compile()
     return expressions

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from crible.masking.kinds import Kind, matches
 from crible.masking.names import names_a_secret
-from crible.masking.values import is_reference, value_at
+from crible.masking.references import is_reference
+from crible.masking.values import value_at
 
 
 @dataclass(frozen=True, slots=True)

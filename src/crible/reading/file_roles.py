@@ -2,9 +2,10 @@
 
 import re
 
-_TEST = re.compile(
-    r"(?:^|/)(?:_*tests?_*|testing|test_?data|test-data|specs?|e2e|cypress|_*fixtures?_*|_*mocks?_*)/"
-    r"|(?:^|/)(?:tests?[_.-]|conftest\.)[^/]*$|[_.-](?:tests?|spec|e2e|mock|stories)\.[^/]*$"
+from crible.reading.languages import is_test_path
+
+_TEST_DATA = re.compile(
+    r"(?:^|/)(?:test[_-]?data|specs?|_*fixtures?_*|mocks?)/|_(?:test|spec)\.\w+$|\.stories\.\w+$"
 )
 _MANUAL = re.compile(
     r"(?:^|/)(?:docs?|documentation|man)/|\.(?:md|mdx|rst|adoc|pyi|d\.ts)$"
@@ -20,7 +21,8 @@ _TRANSLATION = re.compile(
 
 
 def is_test(path: str) -> bool:
-    return bool(_TEST.search(path.lower()))
+    """A test in any language, or its data."""
+    return is_test_path(path) or bool(_TEST_DATA.search(path.lower()))
 
 
 def is_manual(path: str) -> bool:

@@ -8,7 +8,7 @@ from functools import cached_property
 from crible.errors import InvalidInput
 from crible.model.finding import Finding
 from crible.model.result import Evidence
-from crible.model.severity import RANK, Severity
+from crible.model.severity import RANK, Severity, reaches
 from crible.model.source import SourceFile
 from crible.reading.config.conditions import Condition, expression
 from crible.reading.config.kinds import CATCH_ALL, KINDS, kind_named, kind_of
@@ -21,6 +21,7 @@ from crible.rules.rule import Rule, RuleError, RuleSet
 
 _DEVELOPMENT = r"(?:dev|development|local|test)"
 _DEVELOPMENT_FILE = re.compile(rf"-{_DEVELOPMENT}\.\w+$")
+_SHIPPED = frozenset({"dockerfile", "compose", "kubernetes", *CATCH_ALL})
 _PROFILE_KEYS = ("spring.config.activate.onprofile", "spring.profiles")
 
 
@@ -28,8 +29,14 @@ _PROFILE_KEYS = ("spring.config.activate.onprofile", "spring.profiles")
 class _Compiled:
     rule: Rule
     condition: Condition
+    shown: Condition | None
+    """Where the finding points, from the value that the condition picked."""
     clue: str | None
-    """An expression that the file's text must hold. It spares parsing, and changes no result."""
+    """An expression that the file's text must hold. It spares parsing the others."""
+
+    def asks_for_hardening(self) -> bool:
+        """A template may yet fill in what such a rule misses."""
+        return not reaches(self.rule.severity, "medium") and self.condition.rests_on_absence()
 
 
 class ConfigRules:
@@ -58,7 +65,7 @@ class ConfigRules:
             return Evidence()
         parsed = parse(source, kind)
         if parsed.gap:
-            rules = [compiled for compiled in rules if not compiled.condition.rests_on_absence()]
+            rules = [compiled for compiled in rules if not compiled.asks_for_hardening()]
         evidence = Evidence(gaps=[parsed.gap] if parsed.gap and is_expected else [])
         lines = source.text.split("\n")
         for document in parsed.documents:
@@ -89,9 +96,10 @@ def _compile(rule: Rule, language: str) -> _Compiled:
     table = dict(rule.match)
     if (clue := table.pop("clue", None)) is not None:
         expression(clue)
-    condition = Condition(table, KINDS[kind].places)
-    condition.compile()
-    return _Compiled(rule, condition, clue)
+    places = KINDS[kind].places
+    shown = Condition({"at": table.pop("show")}, places) if "show" in table else None
+    condition = Condition(table, places)
+    return _Compiled(rule, condition, shown, clue)
 
 
 def _ceiling(source: SourceFile, kind: str, root: Spot, *, is_template: bool) -> Severity:
@@ -102,9 +110,9 @@ def _ceiling(source: SourceFile, kind: str, root: Spot, *, is_template: bool) ->
         if for_development or _DEVELOPMENT_FILE.search(source.name) or is_test(source.path):
             return "low"
         return "critical"
-    # A workflow named test.yml is no fixture: it runs.
-    is_fixture = is_test(source.path.rpartition("/")[0] + "/")
-    return "medium" if is_template or is_fixture else "critical"
+    if kind not in _SHIPPED:
+        return "critical"  # A workflow or an assistant's settings act wherever they lie.
+    return "medium" if is_template or is_test(source.path) else "critical"
 
 
 def _findings(
@@ -115,6 +123,8 @@ def _findings(
     # A value that several aliases share is mended in one place, and so is reported once.
     first_uses = {spot.node: spot for spot in reversed(compiled.condition.select(root))}
     for spot in reversed(first_uses.values()):
-        for sighting in sightings(compiled.condition, spot, lines):
+        shown = compiled.shown.select(spot) if compiled.shown else []
+        searched = compiled.shown if shown and compiled.shown else compiled.condition
+        for sighting in sightings(searched, shown[0] if shown else spot, lines):
             where = place(path, lines, sighting.line, span=sighting.span)
             yield rule.finding(**where, anchor=sighting.anchor, severity=severity)

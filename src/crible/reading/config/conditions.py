@@ -38,21 +38,14 @@ class Condition:
         self._paths = [Path(text, places) for text in _texts(table, "at") or ["."]]
         self._values = {_plain(value) for value in _texts(table, "is")}
         self._secret = bool(table.get("secret"))
-        self._sources = {key: table[key] for key in _EXPRESSIONS if key in table}
+        self._expressions = {key: expression(table[key]) for key in _EXPRESSIONS if key in table}
         self._search = next((key for key in ("matches", "runs") if key in table), None)
         self._all, self._any, self._none = (
             [Condition(part, places, depth + 1) for part in _listed(table, key)] for key in _GROUPS
         )
 
-    def compile(self) -> None:
-        """Expressions compile on first use. This finds the faulty ones now."""
-        for source in self._sources.values():
-            expression(source)
-        for part in self._parts():
-            part.compile()
-
     def rests_on_absence(self) -> bool:
-        return bool(self._none) or any(part.rests_on_absence() for part in self._parts())
+        return bool(self._none) or any(part.rests_on_absence() for part in self._all + self._any)
 
     def select(self, spot: Spot) -> list[Spot]:
         selected = []
@@ -75,12 +68,9 @@ class Condition:
         text = text_of(spot)
         if self._search == "runs":
             text = _COMMENT_OR_CONTINUATION.sub(lambda found: b" " * len(found[0]), text)
-        for match in expression(self._sources[self._search]).finditer(text):
+        for match in self._expressions[self._search].finditer(text):
             if not self._finds("unless", match[0]):
                 yield match.span()
-
-    def _parts(self) -> list["Condition"]:
-        return self._all + self._any + self._none
 
     def _holds(self, spot: Spot) -> bool:
         node = spot.node
@@ -88,14 +78,14 @@ class Condition:
             return False
         if self._secret and not names_a_secret(spot.key or node.text()[:200]):
             return False
-        if "key" in self._sources and not self._finds("key", _bytes(spot.key)):
+        if "key" in self._expressions and not self._finds("key", _bytes(spot.key)):
             return False
-        if "tag" in self._sources and not (node.tag and self._finds("tag", _bytes(node.tag))):
+        if "tag" in self._expressions and not (node.tag and self._finds("tag", _bytes(node.tag))):
             return False
         if self._search:
             if not _has_text(spot, self._search) or not any(self.spans(spot)):
                 return False
-        elif "unless" in self._sources and self._finds("unless", text_of(spot)):
+        elif "unless" in self._expressions and self._finds("unless", text_of(spot)):
             return False
         return (
             all(part.select(spot) for part in self._all)
@@ -104,7 +94,7 @@ class Condition:
         )
 
     def _finds(self, key: str, text: bytes) -> bool:
-        return key in self._sources and bool(expression(self._sources[key]).search(text))
+        return key in self._expressions and bool(self._expressions[key].search(text))
 
 
 def _has_text(spot: Spot, search: str) -> bool:

@@ -10,11 +10,11 @@ from crible.masking.names import words
 from crible.masking.search import Secret, candidates
 from crible.model.finding import Finding
 from crible.model.identity import digest
-from crible.model.severity import Confidence, Severity
 from crible.model.source import SourceFile
 from crible.reading.file_roles import is_test
 from crible.reading.places import place
 from crible.reading.secrets.commentary import documentation_spans
+from crible.reading.secrets.looks import fails_its_checksum
 from crible.reading.secrets.plausibility import (
     CHOSEN_BY_PEOPLE,
     PRIVATE_KEY,
@@ -75,13 +75,13 @@ def check_secrets(source: SourceFile) -> list[Finding]:
         first, last = bisect_right(starts, secret.start), bisect_right(starts, secret.end - 1)
         offset = starts[first - 1]
         span = secret.start - offset, min(secret.end - offset, len(lines[first - 1]))
-        severity, confidence = _rating(rule, source.path, for_clients)
+        doubtful = _is_doubtful(secret, source, for_clients)
         findings.append(
             rule.finding(
                 **place(source.path, lines, first, last, span),
                 kind="secret",
-                severity=severity,
-                confidence=confidence,
+                severity="medium" if doubtful else rule.severity,
+                confidence="low" if doubtful else rule.confidence,
                 anchor=_anchor(secret, source.text),
             )
         )
@@ -114,11 +114,12 @@ def _outside_documentation(secrets: list[Secret], source: SourceFile) -> list[Se
     ]
 
 
-def _rating(rule: Rule, path: str, for_clients: bool) -> tuple[Severity, Confidence]:
-    """Test suites make their own key pairs, and Google's keys for apps are public by design."""
-    if (rule.id == PRIVATE_KEY and is_test(path)) or (rule.id == _GOOGLE_API_KEY and for_clients):
-        return "medium", "low"
-    return rule.severity, rule.confidence
+def _is_doubtful(secret: Secret, source: SourceFile, for_clients: bool) -> bool:
+    """Test suites make up keys of their own, and Google's keys for apps are public by design."""
+    if secret.kind.id == _GOOGLE_API_KEY:
+        return for_clients
+    value = source.text[secret.start : secret.end]
+    return is_test(source.path) and (secret.kind.id == PRIVATE_KEY or fails_its_checksum(value))
 
 
 def _anchor(secret: Secret, text: str) -> str:

@@ -1,6 +1,8 @@
 """What a value looks like: a stand-in, a hash, a piece of code, or something generated."""
 
 import re
+import string
+import zlib
 from itertools import pairwise
 
 MIN_GENERATED_CHARS = 16
@@ -21,7 +23,7 @@ _HASH = re.compile(
     r"\w*[$:-]|\{(?!noop)[\w-]+\}|ENC[\[(]|\$ANSIBLE_VAULT|vault:|Ag[A-Za-z0-9+/]{300}"
 )
 _NOT_A_VALUE = re.compile(
-    r"""\s|[^ -~]|\$\{|\$\(|\{\{|\#\{|\{\w*\}|%\(|%s\b|<[\w/-]+>|://|\\[dwsb]|\(\?|\[[\w^]-|a-z|::
+    r"""\s|[^ -~]|\$\{|\$\(|\{\{|\#\{|\{\w*\}|%\(|%s\b|<[\w/-]+>|://|\\[dwsb]|\(\?|\[[\w^]-|a-z|::|["'][,+]["']
       | ^(?:[~.]{0,2}/[\w.-]+(?:/|$)|[A-Z]:\\|--|[.\#][a-z-]+$|\$[A-Za-z_]\w*$|[&*!][\w-]+$)
       | ^(?:arn|classpath|file|env|urn|ref|op|secret):|^projects/|^__\w+__$|^\[.*\]$|^<.*>$
       | \.(?:json|ya?ml|txt|pem|key|crt|p12|jks|html|js|ts|py|png|svg|env|conf|xml)$
@@ -29,6 +31,8 @@ _NOT_A_VALUE = re.compile(
       | ^\d+(?:px|em|rem|ms|[smhd])$|^\#[0-9a-fA-F]{3,8}$""",
     re.VERBOSE,
 )
+_GITHUB_TOKEN = re.compile(r"gh[pousr]_([A-Za-z0-9]{30})([A-Za-z0-9]{6})")
+_BASE_62 = string.digits + string.ascii_uppercase + string.ascii_lowercase
 _WORDS = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}")
 _VARIABLE = re.compile(r"[A-Z]+(?:_[A-Z]+)+|[a-z]+(?:[_.-][a-z]+)+")
 _PHRASE = re.compile(r"[A-Za-z_.:/-]+|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|[a-z]\w*(?:\.[a-z]\w*){2,}")
@@ -40,8 +44,18 @@ def is_stand_in(value: str) -> bool:
 
 def is_typed_filler(value: str) -> bool:
     """Mostly runs, such as `0000` or `abcdef`, or too few characters for a generated key."""
-    in_runs = sum(0 <= ord(second) - ord(first) <= 1 for first, second in pairwise(value))
+    in_runs = sum(0 <= ord(second) - ord(first) <= 1 for first, second in pairwise(value.lower()))
     return in_runs > 0.6 * len(value) or len(set(value[-24:])) < min(5, len(value) // 2)
+
+
+def fails_its_checksum(value: str) -> bool:
+    """GitHub's classic tokens end in the CRC-32 of their random part, in base 62."""
+    if not (token := _GITHUB_TOKEN.fullmatch(value)):
+        return False
+    stated = 0
+    for digit in token[2]:
+        stated = stated * len(_BASE_62) + _BASE_62.index(digit)
+    return stated != zlib.crc32(token[1].encode())
 
 
 def is_hash(value: str) -> bool:

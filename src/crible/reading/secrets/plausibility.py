@@ -31,6 +31,8 @@ _SETTINGS_FILE = re.compile(
     r"(?:^|\.)(?:env|envrc|ya?ml|properties|ini|cfg|conf|cnf|config|sh|bash|zsh|service|npmrc"
     r"|pypirc|netrc|txt)$|^\.env|^(?:dockerfile|containerfile|makefile)|^[^.]+$"
 )
+# A word for a password there belongs to a database that lives as long as the job.
+_PIPELINE = re.compile(r"\.github/workflows/|\.gitlab-ci|\.circleci/")
 _LOCKFILE = re.compile(r"[.-]lock(?:\.json|\.yaml|file)?$|^go\.sum$|\.map$")
 _SAYS_NOTHING = re.compile(
     r"(?:my|the|some|new|old|db|user|test|a)?_?(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key)"
@@ -85,8 +87,6 @@ def _stands_as_a_value(secret: Secret, source: SourceFile) -> bool:
     before = source.text[max(0, secret.start - len(secret.name) - 12) : secret.start]
     if re.search(r"""\?\s*["'][\w.-]+["']\s*:\s*["']$""", before):
         return False  # The two branches of `shown ? "password" : "text"`.
-    if before.endswith(":") and source.text[secret.start] in "+?":
-        return False  # The shell's `${PASSWORD:+set}`.
     if secret.quoted:
         return source.text[secret.end : secret.end + 1] in ("'", '"', "`", "\\", "<")
     # In a program, a bare word is a variable, unless it stands in a connection string.
@@ -110,6 +110,5 @@ def _fits_its_name(secret: Secret, value: str, source: SourceFile) -> bool:
     if _SIGNING_NAME.fullmatch(secret.name):
         return True
     # One word in lower case may be a weak password. Anything wordier is a label or a field's name.
-    is_setting = secret.name.isupper() or bool(_SETTINGS_FILE.search(source.name))
     is_word = value.isalpha() and value.islower() and value not in name.replace("_", "")
-    return is_password and is_word and (is_setting or secret.form in ("setter", "assignment"))
+    return is_password and is_word and not _PIPELINE.search(source.path)
