@@ -85,6 +85,8 @@ class Manifest:
     """The package that this manifest describes."""
     members: list[str] = field(default_factory=list)
     """The root-relative folders of its modules or workspace members. Some may be globs."""
+    aliases: set[str] = field(default_factory=set)
+    """Names that a lockfile resolves, perhaps to packages of other names."""
     broken: bool = False
 
     @property

@@ -3,6 +3,7 @@
 from typing import Any
 
 from crible.render.style import Pen
+from crible.render.tables import Cell, table
 from crible.text import counted
 
 
@@ -18,9 +19,11 @@ def render_status(status: dict[str, Any], pen: Pen) -> str:
     if not status["ecosystems"]:
         lines = [pen("The store holds no advisories.", "warning")]
     else:
-        lines = [pen(_row("Ecosystem", "Records", "Newest record", "Updated"), "strong")]
-        lines += (_ecosystem(held, pen) for held in status["ecosystems"])
-        lines += (pen(_row(name, "none", "", ""), "faint") for name in status["missing"])
+        rows = [
+            *map(_row, status["ecosystems"]),
+            *((name, 0, "", "never") for name in status["missing"]),
+        ]
+        lines = [table(("Ecosystem", "Records", "Newest record", "Updated"), rows, pen)]
     popular = [f"{name} {_entries(held)}" for name, held in status["popular"].items()]
     lines += [
         "",
@@ -33,14 +36,10 @@ def render_status(status: dict[str, Any], pen: Pen) -> str:
     return "\n".join(lines)
 
 
-def _ecosystem(held: dict[str, Any], pen: Pen) -> str:
+def _row(held: dict[str, Any]) -> tuple[Cell, ...]:
     age = f"{counted(held['age_days'], 'day')} ago" if held["age_days"] else "today"
-    row = _row(held["ecosystem"], f"{held['records']:,}", (held["newest_record"] or "")[:10], age)
-    return pen(row) + (pen(" (stale)", "warning") if held["stale"] else "")
-
-
-def _row(ecosystem: str, records: str, newest: str, updated: str) -> str:
-    return f"{ecosystem:<10} {records:>9}  {newest:<13}  {updated}".rstrip()
+    updated = (f"{age} (stale)", "warning") if held["stale"] else age
+    return held["ecosystem"], held["records"], (held["newest_record"] or "")[:10], updated
 
 
 def _entries(held: dict[str, Any] | None) -> str:

@@ -30,10 +30,9 @@ def _block(findings: list[Finding], pen: Pen) -> list[str]:
     flaws = list({finding.rule_id: finding for finding in findings}.values())
     severity = worst(flaw.severity for flaw in flaws)
     name = pen(f"{packages[0].name} {packages[0].version}", "strong")
-    facts = " · ".join([_places(findings), *_standing(packages)])
     lines = [
         f"{pen(severity, severity)}: {name} {_remedy(flaws, packages[0], pen)}",
-        _INDENT + pen("--> ", "gutter") + pen(facts),
+        _INDENT + pen("--> ", "gutter") + pen(_facts(findings, packages, pen.width)),
     ]
     # What is known to be exploited is never folded away, nor is a single last line.
     shown = max(MAX_ADVISORIES_SHOWN, sum(flaw.known_exploited for flaw in flaws))
@@ -56,19 +55,28 @@ def _remedy(flaws: list[Finding], package: AffectedPackage, pen: Pen) -> str:
     return pen(f"→ upgrade to {package.upgrade_to}", "good") + pen(left, "warning")
 
 
+def _facts(findings: list[Finding], packages: list[AffectedPackage], width: int) -> str:
+    """Where it is listed and how it comes in, naming as many parents as fit on the line."""
+    for most_via in range(MAX_VIA_SHOWN, 0, -1):
+        facts = " · ".join([_places(findings), *_standing(packages, most_via)])
+        if len(f"{_INDENT}--> {facts}") <= width:
+            break
+    return facts
+
+
 def _places(findings: list[Finding]) -> str:
     places = sorted({(finding.file_path or "", finding.line_start or 0) for finding in findings})
     shown = [f"{path}:{line}" if line else path for path, line in places]
     return _some(shown, MAX_PLACES_SHOWN)
 
 
-def _standing(packages: list[AffectedPackage]) -> list[str]:
+def _standing(packages: list[AffectedPackage], most_via: int) -> list[str]:
     """How the project comes to have the package, over all the files that list it."""
     words = []
     if any(package.direct for package in packages):
         words.append("direct")
     elif via := sorted({name for package in packages for name in package.via}):
-        words.append(f"via {_some(via, MAX_VIA_SHOWN, counting=False)}")
+        words.append(f"via {_some(via, most_via, counting=False)}")
     elif all(package.direct is False for package in packages):
         words.append("transitive")
     if all(package.dev for package in packages):

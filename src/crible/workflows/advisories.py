@@ -12,7 +12,8 @@ from typing import Any
 from crible.advisories.database import scratch_database, store_path, writing
 from crible.advisories.store import KNOWN_EXPLOITED, STALE_AFTER_DAYS, Store, open_store
 from crible.ecosystems.names import ECOSYSTEMS, GIT, ecosystem_named
-from crible.errors import InvalidInput, NotFound, Unavailable
+from crible.errors import CribleError, InvalidInput, NotFound, Unavailable
+from crible.ledger.location import ledger_exists
 from crible.model.progress import Progress, unwatched
 from crible.model.result import SCHEMA
 from crible.settings import Settings
@@ -134,6 +135,15 @@ def advisory_status(settings: Settings) -> dict[str, Any]:
 
 def _finish(update: Update, settings: Settings) -> Update:
     """What follows every change that the user asked for."""
+    if ledger_exists(settings):
+        from crible.ledger.database import open_ledger
+        from crible.workflows.rematch import rematch_inventories
+
+        try:
+            with open_ledger(settings) as ledger:
+                update.notes += rematch_inventories(ledger, settings).in_words()
+        except CribleError as error:
+            update.failures.append(f"stored inventories were not matched again: {error}")
     return update
 
 
@@ -166,7 +176,7 @@ def _sync(
     from crible.workflows.advisories_sync import Sync
 
     update = Update()
-    absent = []
+    absent: list[str] = []
     with open_client(settings) as client:
         sync = Sync(client, settings, progress)
         for ecosystem in ecosystems:

@@ -34,7 +34,7 @@ def _read_flat(packages: Table, cursor: Cursor, file_path: str) -> Manifest:
     """Versions 2 and 3: one table, by folder."""
     manifest = Manifest()
     roots: list[Root] = []
-    addresses = set()
+    addresses: set[str] = set()
     for path, value in packages.items():
         line = cursor.find(f'"{path}"', OPENS_OBJECT)
         package = as_table(value, path, line)

@@ -33,7 +33,14 @@ def read(source: SourceFile, files: Read) -> Manifest:
     for block in importers.values():
         roots += (Root(key, True) for key in _keys(block, ("devDependencies",)))
     members = folders_beside(source.path, list(importers))
-    return Manifest(entries=entries, roots=roots, members=members)
+    sections = (section for block in importers.values() for section in block.blocks.values())
+    aliases = {
+        name
+        for section in sections
+        for name, one in section.blocks.items()
+        if "specifier" in one.values
+    }
+    return Manifest(entries=entries, roots=roots, members=members, aliases=aliases)
 
 
 def _entry(key: str, block: Block) -> Entry:

@@ -86,10 +86,12 @@ class _Reader:
         """A requirement with no version of its own is replaced by the constraints that pin it."""
         entries = []
         for entry in self.manifest.entries:
-            pins = self._pins.get(entry.name)
-            is_open = entry.origin == "registry" and not entry.version
-            entries += pins if pins and is_open else [entry]
-        self.manifest.entries = list(dict.fromkeys(entries))
+            if entry.origin != "registry" or entry.version or entry.name not in self._pins:
+                entries.append(entry)
+            else:
+                entries += self._pins[entry.name]
+                self._pins[entry.name] = []
+        self.manifest.entries = entries
         if unused := len(self._pins.keys() - {entry.name for entry in entries}):
             self.manifest.limits.append(
                 f"constraints on unlisted packages are not matched ({unused})"
@@ -162,11 +164,12 @@ def _link(entries: list[Entry], parents: dict[Entry, list[str]]) -> list[Root]:
     needs: dict[str, list[str]] = {entry.name: [] for entry in entries}
     roots = []
     for entry in entries:
-        entry.needs = needs[entry.name]
         listed = [p for p in parents.get(entry, ()) if not p.startswith("-c")]
         names = [canonical_name(PYPI, parent) for parent in listed]
         for name in names:
             needs.get(name, []).append(entry.name)
         if not names or any(name not in needs for name in names):
             roots.append(Root(entry.name))
+    for entry in entries:
+        entry.needs = needs.pop(entry.name, [])
     return roots

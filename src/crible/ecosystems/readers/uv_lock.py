@@ -15,7 +15,7 @@ def read(source: SourceFile, files: Read) -> Manifest:
     if not document.keys() & {"package", "version"}:
         raise Malformed("not a uv lockfile: it has no `package` or `version`")
     manifest = Manifest()
-    roots = []
+    roots: list[Root] = []
     for name, package, line in locked_packages(document, "package", source.text):
         origin = table_at(package, "source", line)
         entry = _entry(name, package, origin, line)

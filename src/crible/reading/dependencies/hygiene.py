@@ -76,6 +76,8 @@ def _foreign(entries: list[Entry]) -> Iterator[_Lapse]:
 
 
 def _transport(manifest: Manifest, entries: list[Entry]) -> Iterator[_Lapse]:
+    # pip needs `--trusted-host` to use a plain address at all, so the two are one lapse.
+    plain_hosts = {_host(one.address) for one in manifest.indexes if _PLAIN.match(one.address)}
     for index in manifest.indexes:
         place = (index.file_path or manifest.path, index.line, host := _host(index.address))
         if index.role == "extra":
@@ -84,7 +86,7 @@ def _transport(manifest: Manifest, entries: list[Entry]) -> Iterator[_Lapse]:
             continue
         if _PLAIN.match(index.address):
             yield _Lapse(rules.PLAIN_HTTP, *place)
-        elif index.role == "unverified":
+        elif index.role == "unverified" and host not in plain_hosts:
             yield _Lapse(rules.UNVERIFIED_INDEX, *place)
     plain = (entry for entry in entries if _PLAIN.match(entry.location))
     # The unhashed go first, since they are the ones that can be replaced on the way.

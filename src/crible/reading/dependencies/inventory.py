@@ -24,17 +24,34 @@ def take_inventory(paths: Sequence[str], files: ProjectFiles) -> Evidence:
     pairing = Pairing(manifests, files)
     pairing.explain_locks()
     _mark_own_modules(manifests, pairing)
-    names = {manifest: {entry.name for entry in manifest.entries} for manifest in manifests}
+    settled = {lock: _settled(lock) for lock in set().union(*pairing.locks.values())}
     entries: list[Entry] = []
     gaps: set[Gap] = set()
     for manifest in manifests:
         locks = [lock for lock in pairing.locks[manifest] if not lock.broken]
         # A lockfile speaks for its manifest, but for what was added since it was written.
-        left = [e for e in manifest.entries if not any(e.name in names[lock] for lock in locks)]
+        left = manifest.entries
+        for lock in locks:
+            left = [entry for entry in left if settled[lock].isdisjoint(_known_as(entry, lock))]
         entries += left
-        gaps.update(manifest.gaps, _unresolved(manifest, left, locked=bool(locks)))
+        locked = any(lock.format != "requirements" or not left for lock in locks)
+        gaps.update(manifest.gaps, _unresolved(manifest, left, locked=locked))
     findings = check_hygiene(pairing, set(entries), files)
     return Evidence(findings, sorted(gaps), _packages(entries))
+
+
+def _settled(lock: Manifest) -> set[str]:
+    """Every way to refer to what a lockfile resolves."""
+    resolved = (entry for entry in lock.entries if entry.version or entry.origin != "registry")
+    names = {n for e in resolved for n in (e.name, f"{e.name}=={e.version}", *e.keys)}
+    return names | lock.aliases
+
+
+def _known_as(entry: Entry, lock: Manifest) -> tuple[str, ...]:
+    # A requirements file may be unrelated to the manifest beside it, so it overrules no pin.
+    if lock.format == "requirements" and entry.version:
+        return (f"{entry.name}=={entry.version}",)
+    return entry.name, *entry.keys
 
 
 def _mark_own_modules(manifests: Sequence[Manifest], pairing: Pairing) -> None:

@@ -108,7 +108,7 @@ def _explain(lock: Manifest, manifests: set[Manifest]) -> None:
     keys = {key for entry in lock.entries for key in entry.keys}
     # Yarn's `resolutions` can lock a name under another range than the manifest's.
     by_name = {entry.name: entry.keys[0] for entry in lock.entries if entry.keys}
-    roots = []
+    roots: list[Root] = []
     for entry in declared:
         known = [key for key in entry.keys if key in keys] or [by_name.get(entry.name, "")]
         roots += (Root(key, bool(entry.dev)) for key in known)

@@ -1,0 +1,208 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crible.ecosystems import is_manifest
+from crible.ecosystems.formats import read_manifest
+from crible.model.source import SourceFile
+from tests.ecosystems.samples import SAMPLES, described, inventory
+
+each_format = pytest.mark.parametrize("path", SAMPLES)
+
+
+def blocking(files):
+    return [(gap.subject, gap.reason) for gap in inventory(files).gaps if gap.blocking]
+
+
+@each_format
+def test_a_reader_lists_registry_packages_with_their_lines_and_standing(path):
+    text, expected = SAMPLES[path]
+    assert described(inventory({path: text}).packages) == expected
+    assert blocking({path: text}) == []
+
+
+@each_format
+def test_a_file_as_windows_saves_it_reads_the_same(path):
+    text, expected = SAMPLES[path]
+    saved = "\ufeff" + text.replace("\n", " \r\n").replace("\\ \r", "\\\r") + "\r\n"
+    assert described(inventory({path.upper(): saved}).packages) == expected
+
+
+@each_format
+def test_a_merge_conflict_is_a_blocking_gap_at_its_line(path):
+    first, rest = SAMPLES[path][0].split("\n", 1)
+    text = f"{first}\n<<<<<<< HEAD\n=======\n>>>>>>> main\n{rest}"
+    assert blocking({path: text}) == [(path, "line 2: unresolved merge conflict")]
+
+
+@each_format
+@given(data=st.data())
+def test_a_damaged_file_gives_gaps_with_lines_and_never_an_exception(path, data):
+    text = SAMPLES[path][0]
+    start = data.draw(st.integers(0, len(text)))
+    end = start + data.draw(st.sampled_from([0, 1, 5, 40, len(text)]))
+    damaged = text[:start] + data.draw(st.text("\n \"'{}[]:=@/#$1a\0é", max_size=3)) + text[end:]
+    assert all(
+        reason.startswith(("line ", "no advisories")) for _, reason in blocking({path: damaged})
+    )
+
+
+def wrong_shapes(value):
+    yield from (None, 7, "text", [7], {"key": 7})
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from ({**value, key: wrong} for wrong in wrong_shapes(inner))
+    elif isinstance(value, list) and value:
+        yield from ([wrong] for wrong in wrong_shapes(value[0]))
+
+
+@pytest.mark.parametrize("path", [path for path in SAMPLES if SAMPLES[path][0].startswith("{")])
+def test_json_of_the_wrong_shape_is_refused_or_read_as_text(path):
+    refused = 0
+    for document in wrong_shapes(json.loads(SAMPLES[path][0])):
+        found = inventory({path: json.dumps(document)})
+        assert all(isinstance(p.name, str) and isinstance(p.version, str) for p in found.packages)
+        refused += any(gap.blocking for gap in found.gaps)
+    assert refused > 10
+
+
+ENTITIES = '<!DOCTYPE p [\n<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]><project>&b;</project>'
+OUTSIDE = '<!DOCTYPE bom [<!ENTITY a SYSTEM "decoy.txt">]><bom>&a;</bom>'
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "reason"),
+    [
+        ("package-lock.json", '{\n"packages": {\n', "line 3: not valid JSON"),
+        ("package-lock.json", "", "line 1: not valid JSON"),
+        ("package-lock.json", "{}", "line 1: not an npm lockfile"),
+        ("package.json", "[" * 100_000, "line 1: nested too deeply"),
+        ("uv.lock", "version = 1\n[[package\n", "line 2: not valid TOML"),
+        ("uv.lock", "version = " + "[" * 100_000, "line 1: nested too deeply"),
+        ("Cargo.lock", '[[package]]\nname = "a"\n', "line 2: `version` is missing"),
+        ("pom.xml", "\n<project>\n<a></b>", "line 3: not valid XML"),
+        ("pom.xml", "<a>" * 100_000, "line 1: nested too deeply"),
+        ("pom.xml", ENTITIES, "line 2: declares an XML entity"),
+        ("bom.xml", OUTSIDE, "line 1: declares an XML entity"),
+        ("pnpm-lock.yaml", "lockfileVersion: 9\na: &a [1]\nb: [*a]", "line 2: YAML anchors"),
+        ("pnpm-lock.yaml", "".join(f"{' ' * n}a:\n" for n in range(99)), "line 51: nested too"),
+        ("yarn.lock", 'a@1:\n  version "1.0.0"\nb@1:\n', "line 3: `version` is missing"),
+        ("go.mod", "module a\nrequire (\n b v1.0.0\n", "line 2: this block is never closed"),
+        ("gradle.lockfile", "g:a:1=c\noops\n", "line 2: expected `group:artifact"),
+        ("bom.json", '{"spdxVersion": "SPDX-2.3"}', "line 1: not a CycloneDX document"),
+    ],
+    ids=lambda value: value[:24],
+)
+def test_a_broken_file_is_its_own_gap_and_the_rest_is_read(path, text, reason):
+    found = inventory({path: text, "api/requirements.txt": "web==1.0"})
+    [gap] = found.gaps
+    assert (gap.subject, gap.blocking) == (path, True)
+    assert gap.reason.startswith(reason)
+    assert described(found.packages) == ["web 1.0:1"]
+
+
+def test_one_bad_requirement_loses_no_other():
+    files = {"requirements.txt": "a==1\nb=2\nc==3\n"}
+    assert described(inventory(files).packages) == ["a 1:1", "c 3:3"]
+    assert blocking(files) == [
+        ("requirements.txt", "line 2: not a requirement, such as `name==1.2.3`")
+    ]
+
+
+def test_includes_and_constraints_are_followed_and_stand_in_their_own_files():
+    found = inventory(
+        {
+            "requirements.txt": "-r deps/base.in\n--constraint=constraints.txt\nWeb\n",
+            "deps/base.in": "\nleaf==2.0\n",
+            "constraints.txt": "web==1.0\nunused==9\n",
+        }
+    )
+    places = [(p.file_path, p.line, p.name, p.version) for p in found.packages]
+    assert places == [("constraints.txt", 1, "web", "1.0"), ("deps/base.in", 2, "leaf", "2.0")]
+
+
+@pytest.mark.parametrize(
+    ("target", "gap"),
+    [
+        ("loop.in", ("loop.in", "line 1: includes requirements.txt in a loop")),
+        ("gone.txt", ("requirements.txt", "line 2: includes gone.txt, which cannot be read")),
+        ("../up.txt", ("requirements.txt", "line 2: includes a file outside the scanned")),
+        ("https://a.example/r.txt", ("requirements.txt", "line 2: includes a file outside")),
+    ],
+)
+def test_an_include_that_cannot_be_followed_blocks(target, gap):
+    files = {"requirements.txt": f"a==1\n-r {target}", "loop.in": "-r requirements.txt"}
+    [(subject, reason)] = blocking(files)
+    assert (subject, reason[: len(gap[1])]) == gap
+    assert described(inventory(files).packages) == ["a 1:1"]
+
+
+def pom(artifact, body="", parent=""):
+    above = f"<groupId>acme</groupId><artifactId>{parent}</artifactId><version>7</version>"
+    identity = (
+        f"<parent>{above}</parent>" if parent else "<groupId>acme</groupId><version>7</version>"
+    )
+    return f"<project>{identity}<artifactId>{artifact}</artifactId>{body}</project>"
+
+
+def dependencies(*stated):
+    tags = ("groupId", "artifactId", "version")
+    each = (
+        "".join(f"<{t}>{v}</{t}>" for t, v in zip(tags, s.split(":"), strict=False)) for s in stated
+    )
+    return (
+        f"<dependencies>{''.join(f'<dependency>{one}</dependency>' for one in each)}</dependencies>"
+    )
+
+
+def test_a_pom_takes_managed_versions_from_its_parent_and_overrides_its_properties():
+    managed = (
+        f"<dependencyManagement>{dependencies('g:web:${v}', 'g:unused:1')}</dependencyManagement>"
+    )
+    own = dependencies("g:web", "acme:api:${project.version}")
+    files = {
+        "pom.xml": pom("top", f"<properties><v>1</v></properties>{managed}"),
+        "api/pom.xml": pom("api", "<modules><module>../core</module></modules>", "top"),
+        "core/pom.xml": pom("core", f"<properties><v>2</v></properties>{own}", "top"),
+    }
+    assert described(inventory(files).packages) == ["g:web 2:1 direct"]
+    api = read_manifest(SourceFile("api/pom.xml", files["api/pom.xml"]), files.get)
+    assert (api.own.name, api.own.version, api.members) == ("acme:api", "7", ["core"])
+
+
+def test_pom_properties_that_loop_or_swell_stay_unresolved():
+    swelling = "".join(f"<p{n}>{f'${{p{n + 1}}}' * 30}</p{n}>" for n in range(30))
+    body = f"<properties><a>${{b}}</a><b>${{a}}</b>{swelling}</properties>"
+    found = inventory({"pom.xml": pom("top", body + dependencies("g:a:${a}", "g:b:${p0}"))})
+    assert found.packages == []
+    assert found.gaps[0].reason.startswith("2 unresolved packages with no exact version (g:a, g:b)")
+
+
+def test_a_pom_that_is_its_own_parent_blocks():
+    text = pom("top", parent="top").replace("<parent>", "<parent><relativePath>.</relativePath>")
+    assert "parents form a loop" in blocking({"pom.xml": text})[0][1]
+
+
+def test_gradle_properties_of_a_folder_above_fill_in_versions():
+    files = {"gradle.properties": "webVersion = 1.0\n", "a/build.gradle": 'api "g:web:$webVersion"'}
+    assert described(inventory(files).packages) == ["g:web 1.0:1 direct"]
+
+
+def test_components_of_an_ecosystem_with_no_advisories_block():
+    text = '{"bomFormat": "CycloneDX", "components": [{"purl": "pkg:gem/rails@7"}]}'
+    assert blocking({"bom.json": text}) == [
+        ("bom.json", "no advisories for gem, so 1 component went unchecked")
+    ]
+
+
+def test_a_lockfile_with_no_reader_is_listed():
+    [gap] = inventory({"Gemfile.lock": "GEM\n"}).gaps
+    assert ("not read" in gap.reason, gap.blocking) == (True, False)
+
+
+def test_files_are_known_by_name():
+    known = ["a/dev-requirements.txt", "requirements/prod.txt", "pylock.dev.toml", "app.sbom.json"]
+    others = ["notes.txt", "constraints.txt", "requirements/README.txt", "tsconfig.json", "go.sum"]
+    assert [path for path in known + others if is_manifest(path)] == known
