@@ -19,6 +19,8 @@ def library(*documents, off=()):
         CHECKLIST_MD.replace("- Verify:", "**VERIFY:**").replace("CWE-862", "862"),
         CHECKLIST_MD.replace("## ACME-CL-01", "## Money\n\n### acme-cl-01:"),
         CHECKLIST_MD.replace("- Look for: ", ""),
+        CHECKLIST_MD.replace("\n- ", "\n  - ").replace("## ACME-CL-01", "- [ ] **ACME-CL-01**"),
+        CHECKLIST_MD.replace(" ", "\xa0"),
     ],
 )
 def test_markdown_as_people_write_it_equals_the_toml(text):

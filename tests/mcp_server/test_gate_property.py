@@ -19,10 +19,8 @@ from crible.workflows.save_result import save_result
 from tests.mcp_server.client import connected
 
 one = st.sampled_from
-BRANCHES = [None, "main", "feature"]
-GATES = [
-    {"fail_on": level, "branch": branch} for level in ("critical", "high") for branch in BRANCHES
-]
+BRANCHES = [None, "main", "master", "feature"]
+GATES = [{"fail_on": "critical"}, *({"branch": branch} for branch in BRANCHES)]
 SCANNED = Finding(
     rule_id="PY-004",
     kind="code",

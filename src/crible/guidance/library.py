@@ -88,7 +88,8 @@ def _checklists(team: TeamKnowledge, errors: list[LoadError]) -> dict[str, Check
             continue
         errors += broken
         if name in own and not checklist.items and not broken:
-            errors.append(LoadError("checklist", name, None, "the checklist has no item"))
+            empty = "the checklist has no item: write `## ACME-CL-01 Title`, or [[item]] in TOML"
+            errors.append(LoadError("checklist", name, None, empty))
         elif name in own or checklist.domain not in off:
             items = _unclaimed(checklist, name, sources, off, errors)
             first = checklists.get(checklist.domain, replace(checklist, items=(), aliases=()))

@@ -12,14 +12,15 @@ MAX_FRONT_MATTER_CHARS = 10_000
 _RULER = re.compile(r"^---[ \t]*$", re.MULTILINE)
 _TITLE = re.compile(r"# +(.*)")
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
-_ITEM = re.compile(r"#{2,6} +[`*\[]*([A-Za-z][A-Za-z0-9-]*-[0-9]+)\b[`*\]]*[ :.—–-]*(.*)")
+_ID_AND_TITLE = r"[`*\[]*([A-Za-z][A-Za-z0-9-]{0,80}-[0-9]+)\b[`*\]]*[ :.—–-]*(.*)"
+_ITEM = re.compile(rf"(?:#{{2,6}}|[-*+] +\[[ xX]\]) +{_ID_AND_TITLE}")
 _HEADING = re.compile(r"#{2,6} +(.*)")
 _FIELD = re.compile(r"(?:[-*+] +)?\**(look[ _]for|verify|cwe|owasp)\** ?:(?:\*\*)?(.*)", re.I)
 
 
 def read_markdown(text: str) -> dict[str, Any]:
     """The front matter, with the first heading as `title` and the rest as `text`."""
-    table, body = _split_front_matter(text.strip())
+    table, body = _split_front_matter(text.replace("\xa0", " ").strip())
     first, _, rest = body.strip().partition("\n")
     if title := _TITLE.fullmatch(first):
         return {"title": title[1], "text": rest.strip()} | table
@@ -27,16 +28,14 @@ def read_markdown(text: str) -> dict[str, Any]:
 
 
 def read_items(text: str) -> tuple[str, list[dict[str, str]]]:
-    """A checklist's description, and a table for each `## ID Title` section."""
+    """A checklist's description, and a table for each `## ID Title` or `- [ ] ID Title`."""
     description: list[str] = []
     sections: list[dict[str, list[str]]] = []
     lines, fence = description, ""
     for line in text.split("\n"):
         if marker := _FENCE.match(line):
             fence = "" if fence and marker[1].startswith(fence) else fence or marker[1]
-        if not fence and (heading := _HEADING.match(line)):
-            item = _ITEM.match(line)
-            named = {"id": [item[1]], "title": [item[2]]} if item else {"title": [heading[1]]}
+        if not fence and (named := _opening(line)):
             lines = []
             sections.append(named | {"look_for": lines})
         elif not fence and sections and (field := _FIELD.match(line.strip())):
@@ -48,6 +47,13 @@ def read_items(text: str) -> tuple[str, list[dict[str, str]]]:
     # A heading with no id and nothing under it only groups the items that follow.
     items = [t for t in tables if any(value for key, value in t.items() if key != "title")]
     return "\n".join(description).strip(), items
+
+
+def _opening(line: str) -> dict[str, list[str]]:
+    if item := _ITEM.match(line):
+        return {"id": [item[1]], "title": [item[2]]}
+    heading = _HEADING.match(line)
+    return {"title": [heading[1]]} if heading else {}
 
 
 def _split_front_matter(text: str) -> tuple[dict[str, Any], str]:

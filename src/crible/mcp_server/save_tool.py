@@ -10,7 +10,6 @@ from crible.mcp_server.tool import Call, tool
 from crible.model.coverage import OUTCOMES
 from crible.model.report import REVIEW_TYPES
 from crible.model.severity import SEVERITIES
-from crible.text import printable, shorten
 
 
 def _text(description: str) -> dict[str, Any]:
@@ -57,7 +56,7 @@ def save_security_report(
     call: Call,
     project: Annotated[str, about("The repository's name or its git remote.")],
     summary: Annotated[str, about("Your conclusion, with what could not be checked.")],
-    findings: Annotated[Findings, about("The confirmed flaws, one for each place. May be empty.")],
+    findings: Annotated[Findings, about("The confirmed flaws, one for each place: 0 to 1,000.")],
     review_type: Annotated[Text, about("A label for filters.", REVIEW_TYPES)] = None,
     scope: Annotated[Text, about("What you did and did not read.")] = None,
     repository: Annotated[Text, about("The git remote. At most 500 characters.")] = None,
@@ -107,12 +106,10 @@ def save_security_report(
         "risk_level": risk_level,
         "checklist_results": checklist_results,
         "scan_rules": scan_rules,
+        **unknown,  # Ignored with a warning: a long review is not worth losing over one of these.
     }
     catalogue, limit = call.guidance.catalogue, call.settings.max_content_chars
     saved = save_review(call.ledger, call.caller, report, catalogue, max_chars=limit).to_json()
-    if unknown:  # A long review is not worth losing over a field that means nothing here.
-        names = printable(shorten(", ".join(sorted(unknown)), 200))
-        saved["warnings"].append(f"These are not fields of a report, and were ignored: {names}.")
     shown = first_of("findings", saved.pop("findings"), PAGE_CHARS * 3 // 4)
     if "findings_left_out" in shown:
         shown["left_out"] = "Every finding was stored. `get_security_report` lists the other ids."
