@@ -132,6 +132,14 @@ def test_an_argument_is_hidden_by_the_one_before_it():
     assert mask_arguments(["sh", "-c", f"tool --token {WORD} -v"])[2] == "tool --token [masked] -v"
 
 
+@pytest.mark.parametrize(
+    "template", ["DB_PASSWORD=%s", 'SECRET_KEY = "%s"', "password: %s", "mysql://ada:%s@db/shop"]
+)
+@pytest.mark.parametrize("opening", ["+Ab+", "Tq(b)!", "6o/", "$2b$"])
+def test_a_password_that_starts_like_code_is_hidden(template, opening):
+    assert WORD not in mask(template % (opening + WORD))
+
+
 PIECES = ["password", "--token", "=", ": ", " ", '"', "'", "\n", "\\", "|", "${A}", "(", "@", "://"]
 
 

@@ -66,7 +66,8 @@ def mask_arguments(arguments: Sequence[str]) -> list[str]:
 
 
 def _hide(text: str, secrets: list[Secret]) -> str:
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for secret in secrets:
         pieces += text[position : secret.start], _marks(text[secret.start : secret.end])
         position = secret.end

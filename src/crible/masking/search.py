@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from crible.masking.kinds import Kind, matches
 from crible.masking.names import names_a_secret
 from crible.masking.references import is_reference
-from crible.masking.values import value_at
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +31,8 @@ def candidates(text: str, *, loose: bool = True) -> Iterator[Secret]:
         name = text[start:end] if match.re.groups else ""
         if match.end() < taken_up_to.get(pattern.form, 0) or (name and not names_a_secret(name)):
             continue
+        from crible.masking.values import value_at  # Slow to compile, and most runs never need it.
+
         if value := value_at(text, match.end(), pattern.form, name, start):
             taken_up_to[pattern.form] = value.end
             yield Secret(value.start, value.end, pattern.kind, pattern.form, name, value.quoted)

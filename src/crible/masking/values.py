@@ -28,12 +28,14 @@ _WRAPPER = re.compile(
 _MORE_PIECES = re.compile(r"""(?:["']\s{0,80}+\+\s{0,80}+["'][^\s"'\\]++(?=["']))*+""")
 _MORE_ITEMS = re.compile(r"""(?:["'][\s,+]{1,80}+b?["'][^\n"'\\]++(?=["']))*+""")
 # In `"password=" + value`, the quote closes a string: what follows is code.
-_JOINED = re.compile(r"""(?:["'] ?| )[+%.] |\)(?:;?$|;?\n)|, | ?\)[,;.]|\.format\(|\+\w+[+)]""")
-# A bare value ends at white space, or at the next field of a query or a connection string.
-_BARE = re.compile(
-    r"""(?:\$?\{\{[^{}\n]{0,200}\}\}|[^\s"'`&;,\\]|[&;,](?![\w ]{1,30}=|\s|$|["'])|\\(?![n"])"""
-    r"""|["'`](?=\w))++"""
+_JOINED = re.compile(
+    r"""(?:["'] ?| )[+%.] |\);?(?:$|\n)|, | ?\)[,;.]|\.format\(|\+[\w.]{1,40}(?:\+["']|\)[;,\s])"""
 )
+_BARE = re.compile(
+    r"""(?:\$?\{\{[^{}\n]{0,200}\}\}|[^\s"'`&;,\\]|[&;,](?!\s|$|["'])|\\(?![n"])|["'`](?=\w))++"""
+)
+# In a query or a connection string, a value ends where the next field starts.
+_FIELD = re.compile(r"""(?:[^\s"'`&;,\\]|[&;,](?![\w ]{1,30}=|\s|$|["'])|\\(?![n"]))++""")
 _REST_OF_LINE = re.compile(r"(?:\S|[ \t]++(?![#\r\n]|$|[\w.-]{1,60}=|\\\n|&&))++")
 _COMMAND_FOLLOWS = re.compile(r"\S+ [\w./-]+(?: [\w.-]+)* --?\w|\S+ \.?/")
 _BLOCK_HEADER = re.compile(r"[|>][+-]?[ \t]*\r?\n(?=([ \t]+))")
@@ -44,6 +46,8 @@ _LINE_OPENING = re.compile(r"[ \t]*(?:- |export )?")
 _PROSE = re.compile(r"(?i)(?:the|an?|it|its|this|is|in|to|use|not|and|or|if|for|anyone|see) ")
 # What follows the name in the shell's `${PASSWORD:?not set}`.
 _SHELL_TEST = re.compile(r"[?+][\w -]*\}")
+# What is left of `==` once its first sign has been taken for an assignment.
+_COMPARED = re.compile(r"""(?<==)=(?:[=\s"']|[A-Za-z_.]{1,60}(?:[\s:;,)]|$))""")
 _ONLY_QUOTED = frozenset({"annotated", "argument", "comparison", "fallback", "setter", "sql"})
 
 
@@ -59,7 +63,8 @@ def value_at(text: str, position: int, form: str, name: str, name_start: int) ->
     if form == "element":
         content = _CONTENT.match(text, position)
         return _unless_reference(text, *content.span(1), quoted=True) if content else None
-    if form == "assignment" and text.startswith("==", position - 1):
+    opens_line = form == "assignment" and _opens_line(text, name_start)
+    if form == "assignment" and _COMPARED.match(text, position):
         return None
     if form == "prose" and not _QUOTED_WORD.match(text, position):
         return None
@@ -70,10 +75,10 @@ def value_at(text: str, position: int, form: str, name: str, name_start: int) ->
         return None
     if header := _BLOCK_HEADER.match(text, position):
         return _block(text, header)
-    opens_line = form == "assignment" and _opens_line(text, name_start)
     if opens_line and (below := _NEXT_LINE.match(text, position)):
         return _unless_reference(text, *below.span(1), quoted=False)
-    return _bare(text, position, name, opens_line)
+    is_field = text.endswith(("?", "&", ";", ","), 0, name_start)
+    return _bare(text, position, _FIELD if is_field else _BARE, name, opens_line)
 
 
 def _literal(text: str, quoted: re.Match[str], wrapper: re.Match[str] | None) -> Value | None:
@@ -85,7 +90,9 @@ def _literal(text: str, quoted: re.Match[str], wrapper: re.Match[str] | None) ->
     return _unless_reference(text, start, end, quoted=not (wrapper and wrapper[1]))
 
 
-def _bare(text: str, position: int, name: str, opens_line: bool) -> Value | None:
+def _bare(
+    text: str, position: int, extent: re.Pattern[str], name: str, opens_line: bool
+) -> Value | None:
     """In YAML, .env and .properties files, a name that opens a line has the rest for its value."""
     opening = text[position : position + MAX_REFERENCE_CHARS].partition("\n")[0]
     is_setting = opens_line and text[position - 1] == "=" and (name.isupper() or "." in name)
@@ -94,7 +101,7 @@ def _bare(text: str, position: int, name: str, opens_line: bool) -> Value | None
         return None
     if opens_an_expression(opening) and (not is_setting or opening.startswith("os.")):
         return None
-    if not (word := _BARE.match(text, position)):
+    if not (word := extent.match(text, position)):
         return None
     value = _without_closers(word[0])
     if is_reference(value) or (is_variable(value, name) and not is_setting):

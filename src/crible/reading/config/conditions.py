@@ -1,9 +1,9 @@
 """The `[rule.config]` language: a condition picks values by path and says what must hold."""
 
+import pathlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 import re2
@@ -132,7 +132,8 @@ def _shared_expression(reference: re.Match[str]) -> str:
 
 @cache
 def _shared_expressions() -> dict[str, str]:
-    return tomli.loads((files(__package__) / "expressions.toml").read_text(encoding="utf-8"))
+    file = pathlib.Path(__file__).with_name("expressions.toml")
+    return tomli.loads(file.read_text(encoding="utf-8"))
 
 
 def _bytes(text: str) -> bytes:

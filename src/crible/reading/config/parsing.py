@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from crible.errors import InvalidInput
 from crible.model.gap import Gap
 from crible.model.source import SourceFile
-from crible.reading.config.dockerfile_reader import read_dockerfile
 from crible.reading.config.document import Node
 from crible.reading.config.json_reader import read_json
 from crible.reading.config.kinds import KINDS, Syntax, syntax_of
@@ -41,8 +40,11 @@ def _documents(text: str, syntax: Syntax, kind: str) -> list[Node]:
 
 
 def _read(text: str, syntax: Syntax) -> list[Node]:
+    """The readers that are slow to import wait for their first file."""
     match syntax:
         case "dockerfile":
+            from crible.reading.config.dockerfile_reader import read_dockerfile
+
             return read_dockerfile(text)
         case "json":
             return read_json(text)
@@ -51,6 +53,6 @@ def _read(text: str, syntax: Syntax) -> list[Node]:
         case "text":
             return [Node(text, 1, text.count("\n") + 1)]
         case "yaml":
-            from crible.reading.config.yaml_reader import read_yaml  # PyYAML is slow to import.
+            from crible.reading.config.yaml_reader import read_yaml
 
             return read_yaml(text)

@@ -26,7 +26,7 @@ def sightings(condition: Condition, spot: Spot, lines: Sequence[str]) -> Iterato
     spans = list(islice(condition.spans(spot), MAX_MATCHES_IN_A_VALUE))
     if not spans:
         value = mask_named(spot.key, spot.node.text())
-        yield Sighting(_line_of_key(spot, lines), None, text_anchor(*trail, value))
+        yield Sighting(_line_of_key(spot, lines), None, text_anchor(*trail, value.lower()))
     seen = set()
     for start, end in spans:
         before, matched = (
@@ -45,8 +45,9 @@ def _trail(spot: Spot) -> list[str]:
     trail = []
     for step in spot.lineage():
         trail.append(step.key.lower())
-        if not step.key:
-            named = step.node.get("metadata") or step.node
+        metadata = step.node.get("metadata")
+        if not step.key and (step.parent or metadata):
+            named = metadata or step.node
             labels = step.node.get("kind"), named.get("name") or named.get("label")
             trail += [mask(label.text()) for label in labels if label]
     return trail

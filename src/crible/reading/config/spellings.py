@@ -2,7 +2,9 @@
 
 import re
 
-from crible.reading.config.document import Node
+from crible.reading.config.document import Node, unreadable
+
+MAX_PROPERTY_NAME_CHARS = 1_000
 
 _INDEX = re.compile(r"\[\d+\]$")
 _PLACEHOLDER = re.compile(r"\$\{[\w.-]+:([^${}]*)\}")
@@ -49,6 +51,8 @@ def spring(root: Node) -> Node:
 
 
 def _flatten(node: Node, name: str, flat: dict[str, Node]) -> None:
+    if len(name) > MAX_PROPERTY_NAME_CHARS:
+        raise unreadable(node.line, f"a name is over {MAX_PROPERTY_NAME_CHARS:,} characters long")
     if isinstance(node.value, dict):
         for key, child in node.value.items():
             _flatten(child, f"{name}.{key}" if name else key, flat)

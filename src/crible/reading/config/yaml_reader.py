@@ -50,8 +50,8 @@ class _Builder:
 
     def take(self, event: Any) -> None:
         line = event.start_mark.line + 1
+        last_line = event.end_mark.line + bool(event.end_mark.column)
         if isinstance(event, yaml.ScalarEvent):
-            last_line = event.end_mark.line + bool(event.end_mark.column)
             node = Node(event.value, line, max(line, last_line), event.tag or "")
             self._attach(_Built(node, event.anchor, 1 + len(event.value) // _CHARS_PER_VALUE))
         elif isinstance(event, yaml.CollectionStartEvent):
