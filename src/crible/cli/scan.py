@@ -57,6 +57,9 @@ def _checks(ctx: click.Context, param: click.Parameter, values: tuple[str, ...])
 @click.option(
     "--all", "everything", is_flag=True, help="Show repeated findings and limits in full."
 )
+@options.save
+@options.project
+@options.author
 @options.formats(*FORMATS)
 def command(
     paths: tuple[Path, ...],
@@ -64,6 +67,9 @@ def command(
     offline: bool,
     no_cache: bool,
     everything: bool,
+    save: bool,
+    project: str | None,
+    author: str | None,
     form: str,
     output: Path | None,
     **shape: Any,
@@ -82,10 +88,23 @@ def command(
     gc.set_threshold(_GC_THRESHOLD)
     paths = paths or (Path(),)
     settings = options.current_settings(offline=offline)
+    if save:
+        from crible.workflows.guidance import team_rules
+
+        team = team_rules(settings)
+        shape |= {"packs": team.packs, "disabled": team.disabled}
     with progress_bars() as progress:
         result = scan(paths, settings, ScanOptions(cache=not no_cache, **shape), progress)
-    folder = _way_to(scanned_root(paths))
-    show_result(result, form, output, folder=folder, everything=everything, allow_gaps=allow_gaps)
+    root = scanned_root(paths)
+    try:
+        show_result(
+            result, form, output, folder=_way_to(root), everything=everything, allow_gaps=allow_gaps
+        )
+    finally:  # A reader that stops early, such as `head`, must not cost the report.
+        if save:
+            from crible.cli.saving import save_scan
+
+            save_scan(result, settings, folder=root, project=project, author=author)
     click.get_current_context().exit(result.exit_code(allow_gaps=allow_gaps))
 
 

@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Collection
-from typing import Any
 
 import sqlalchemy as sa
 
 from crible.ledger.columns import storable
-from crible.ledger.statements import batches
+from crible.ledger.statements import AnyRow, batches
 from crible.ledger.tables import claims, findings
 from crible.model.finding import Finding
 from crible.model.identity import digest
@@ -26,7 +25,7 @@ def claim_of(project_id: int, finding: Finding) -> tuple[str, str]:
     return digest(str(project_id), body), body
 
 
-def finding_from(row: sa.Row[Any]) -> Finding:
+def finding_from(row: AnyRow) -> Finding:
     """From a row with a claim's `body`, and the columns that give its place and severity."""
     return Finding.from_json(
         {"rule_id": ""}

@@ -2,7 +2,6 @@
 
 import json
 from datetime import date, timedelta
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -11,7 +10,7 @@ from crible.ledger.access import Project
 from crible.ledger.claims import finding_from
 from crible.ledger.ids import FINDING, REPORT
 from crible.ledger.standing import counts_on, status_on
-from crible.ledger.statements import count
+from crible.ledger.statements import AnyRow, AnySelect, count
 from crible.ledger.tables import (
     claims,
     decisions,
@@ -29,15 +28,15 @@ MAX_HISTORY_ENTRIES = 100
 
 _PENDING_PROPOSAL = (proposals.c.finding_id == findings.c.id) & proposal_rows.PENDING
 _DECISION = tuple(column.label(f"decision_{column.name}") for column in decisions.c)
-_WORST_FIRST = (findings.c.severity.desc(), findings.c.id.desc())
+_WORST_FIRST = (findings.c.severity.desc(), findings.c.id)
 
 
-def _tracked(today: date, told_by: sa.Table = findings) -> sa.Select[Any]:
+def _tracked(today: date, told_by: sa.Table = findings) -> AnySelect:
     """`told_by` gives the words and the place: `findings` today's, `sightings` a report's."""
     start = findings if told_by is findings else sightings.join(findings)
     return sa.select(
-        findings.c["id", "fingerprint", "origin", "first_seen", "last_seen"],
-        told_by.c["severity", "file_path", "line_start", "line_end"],
+        *findings.c["id", "fingerprint", "origin", "first_seen", "last_seen"],
+        *told_by.c["severity", "file_path", "line_start", "line_end"],
         projects.c.name,
         claims.c.body,
         status_on(today),
@@ -51,7 +50,7 @@ def _tracked(today: date, told_by: sa.Table = findings) -> sa.Select[Any]:
     )
 
 
-def _tracked_from(row: sa.Row[Any]) -> TrackedFinding:
+def _tracked_from(row: AnyRow) -> TrackedFinding:
     return TrackedFinding(
         id=FINDING.id(row.id),
         project=row.name,
@@ -65,7 +64,7 @@ def _tracked_from(row: sa.Row[Any]) -> TrackedFinding:
     )
 
 
-def _decision_from(row: sa.Row[Any]) -> Decision:
+def _decision_from(row: AnyRow) -> Decision:
     return Decision(
         row.decision_status,
         row.decision_reason,
@@ -130,7 +129,7 @@ def history(db: sa.Connection, finding_id: int, today: date) -> FindingHistory:
     its_sightings = sightings.c.finding_id == finding_id
     seen = (
         sa.select(
-            sightings, reports.c["created_at", "origin", "branch", "commit_sha"], claims.c.body
+            sightings, *reports.c["created_at", "origin", "branch", "commit_sha"], claims.c.body
         )
         .select_from(sightings.join(reports).join(claims, claims.c.digest == sightings.c.claim))
         .where(its_sightings)
@@ -148,7 +147,7 @@ def history(db: sa.Connection, finding_id: int, today: date) -> FindingHistory:
     )
 
 
-def _sighting_from(row: sa.Row[Any]) -> Sighting:
+def _sighting_from(row: AnyRow) -> Sighting:
     claim = json.loads(row.body)
     return Sighting(
         REPORT.id(row.report_id),

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime, timedelta
 from itertools import groupby, zip_longest
-from typing import Any
 
 import sqlalchemy as sa
 
 from crible.ledger.access import Project
+from crible.ledger.statements import AnyRow
 from crible.ledger.tables import decisions, findings, reports, sightings
 from crible.model.trend import Movement
 
@@ -29,8 +29,8 @@ def movements(db: sa.Connection, project: Project) -> Iterator[Movement]:
     )
     decided = (
         sa.select(
-            decisions.c["finding_id", "status", "decided_at", "expires_on"],
-            findings.c["severity", "first_seen"],
+            *decisions.c["finding_id", "status", "decided_at", "expires_on"],
+            *findings.c["severity", "first_seen"],
             seen_again.scalar_subquery().label("seen_again"),
         )
         .join_from(findings, decisions)
@@ -41,7 +41,7 @@ def movements(db: sa.Connection, project: Project) -> Iterator[Movement]:
         yield from _closings(rows)
 
 
-def _closings(rows: Iterable[sa.Row[Any]]) -> Iterator[Movement]:
+def _closings(rows: Iterable[AnyRow]) -> Iterator[Movement]:
     """One finding's decisions. Each holds until it lapses or the next one is made."""
     made = list(rows)
     unfixed_since: datetime | None = made[0].first_seen

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from crible.ledger.access import Project
 from crible.ledger.audit import Act
 from crible.ledger.ids import FINDING, PROPOSAL, REPORT
-from crible.ledger.statements import batches, for_each
+from crible.ledger.statements import AnyRow, batches, for_each
 from crible.ledger.tables import findings, projects, proposals
 from crible.model.tracking import Proposal, ProposalState
 
@@ -94,7 +94,7 @@ def of_finding(db: sa.Connection, finding_id: int, limit: int) -> tuple[Proposal
     return tuple(map(proposal_from, db.execute(query.order_by(proposals.c.id.desc()).limit(limit))))
 
 
-def proposal_from(row: sa.Row[Any]) -> Proposal:
+def proposal_from(row: AnyRow) -> Proposal:
     return Proposal(
         PROPOSAL.id(row.proposal_id),
         FINDING.id(row.proposal_finding_id),

@@ -20,8 +20,11 @@ _COPIED = (
 )
 
 
-def of_scanner(db: sa.Connection, project: Project, branch: str, scanner: str) -> list[Known]:
-    return _known(db, project, branch, findings.c.scanner == scanner)
+def of_scanner(
+    db: sa.Connection, project: Project, branch: str, scanner: str, kind: str | None = None
+) -> list[Known]:
+    of_kind = findings.c.kind == kind if kind else sa.true()
+    return _known(db, project, branch, (findings.c.scanner == scanner) & of_kind)
 
 
 def in_files(
@@ -59,7 +62,7 @@ def _known(
         & presences.c.scanned_path.is_not(None)
     )
     query = sa.select(
-        findings.c[_COPIED],
+        *findings.c[_COPIED],
         sa.func.coalesce(presences.c.scanned_path, findings.c.file_path).label("file_path"),
         sa.func.coalesce(presences.c.gone, findings.c.gone).label("gone"),
         presences.c.finding_id.is_not(None).label("scanned_here"),

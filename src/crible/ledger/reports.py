@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from crible.ledger.findings import of_report
 from crible.ledger.ids import FINDING, REPORT
 from crible.ledger.standing import status_on
-from crible.ledger.statements import count
+from crible.ledger.statements import AnyRow, count
 from crible.ledger.tables import findings, projects, proposals, reports, sightings
 from crible.model.coverage import Coverage
 from crible.model.gap import Gap
@@ -40,8 +40,8 @@ def receipt(db: sa.Connection, report_id: int, today: date) -> SavedReport:
     row, body = _stored(db, report_id)
     seen = (
         sa.select(
-            findings.c["id", "title", "first_report_id"],
-            sightings.c["severity", "file_path", "line_start"],
+            *findings.c["id", "title", "first_report_id"],
+            *sightings.c["severity", "file_path", "line_start"],
             status_on(today),
         )
         .join_from(sightings, findings)
@@ -73,7 +73,7 @@ def page(
     """The newest first."""
     rows = reports.join(projects)
     query = sa.select(
-        reports.c[("id", "findings_by_severity", *_STATED, *_FACTS)],
+        *reports.c[("id", "findings_by_severity", *_STATED, *_FACTS)],
         projects.c.name,
         sa.func.substr(reports.c.summary, 1, LISTED_SUMMARY_CHARS + 1).label("summary"),
     ).select_from(rows)
@@ -85,13 +85,13 @@ def page(
     return Page(entries, count(db, rows, *conditions), limit, offset)
 
 
-def _stored(db: sa.Connection, report_id: int) -> tuple[sa.Row[Any], dict[str, Any]]:
+def _stored(db: sa.Connection, report_id: int) -> tuple[AnyRow, dict[str, Any]]:
     query = sa.select(reports, projects.c.name).join(projects).where(reports.c.id == report_id)
     row = db.execute(query).one()
     return row, json.loads(row.body)
 
 
-def _entry_fields(row: sa.Row[Any], **texts: str) -> dict[str, Any]:
+def _entry_fields(row: AnyRow, **texts: str) -> dict[str, Any]:
     stated = {name: getattr(row, name) for name in _STATED}
     return {
         "id": REPORT.id(row.id),

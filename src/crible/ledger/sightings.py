@@ -63,18 +63,17 @@ def record_sightings(
     ]
     for_each(db, sightings.insert(), rows)
     _mark_seen(act, report_id, heading.branch, by_scanner=bool(scanner))
-    add_advisory_ids(
-        db,
-        [
-            (ids[n], set(map(str.upper, f.advisory_ids)) - (k.advisory_ids if k else set()))
-            for n, (f, _, k) in enumerate(seen)
-            if f.advisory_ids and (scanner or not k)
-        ],
-    )
+    add_advisory_ids(db, [(ids[n], f, k) for n, (f, _, k) in enumerate(seen) if f.advisory_ids])
 
 
-def add_advisory_ids(db: sa.Connection, names: Sequence[tuple[int, set[str]]]) -> None:
-    rows = [{"finding_id": id_, "advisory_id": name} for id_, added in names for name in added]
+def add_advisory_ids(db: sa.Connection, seen: Sequence[tuple[int, Finding, Known | None]]) -> None:
+    """A finding answers to every id that its advisory has ever had."""
+    rows = [
+        {"finding_id": finding_id, "advisory_id": name}
+        for finding_id, finding, known in seen
+        for name in map(str.upper, finding.advisory_ids)
+        if not known or name not in known.advisory_ids
+    ]
     for_each(db, upsert(db, finding_advisories), rows)
 
 

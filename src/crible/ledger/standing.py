@@ -56,7 +56,7 @@ def worst_open(
     query = (
         sa.select(f.id, f.title, f.severity, f.file_path, f.line_start)
         .where(f.project_id == project.id, is_open(today), counts_on(project, branch))
-        .order_by(f.severity.desc(), f.id.desc())
+        .order_by(f.severity.desc(), f.id)
     )
     return tuple(
         BriefFinding(
@@ -126,6 +126,7 @@ def postures(db: sa.Connection, which: sa.ColumnElement[bool], today: date) -> l
                 default_branch=row.default_branch or None,
                 last_report_at=row.last_report_at,
                 last_scan_at=row.last_scan_at,
+                last_scan_blocking_gaps=row.last_scan_blocking_gaps,
             )
         )
     return found

@@ -36,6 +36,7 @@ projects = sa.Table(
     _required("created_at", Moment),
     sa.Column("last_report_at", Moment),
     sa.Column("last_scan_at", Moment),
+    _required("last_scan_blocking_gaps", sa.Integer, server_default="0"),
 )
 
 reports = sa.Table(
@@ -215,7 +216,10 @@ inventories = sa.Table(
     _required("branch"),
     _required("repository"),
     _required("file_path"),
+    _required("scanned_at", Moment),
     _required("digest"),
+    # JSON: the advisories that the file's ignore comments hid from that scan.
+    _required("hidden"),
     sa.Index("inventories_of_project", "project_id", "branch"),
 )
 

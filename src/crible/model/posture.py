@@ -32,6 +32,7 @@ class Posture(Record):
     default_branch: str | None
     last_report_at: datetime | None
     last_scan_at: datetime | None
+    last_scan_blocking_gaps: int
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from datetime import date
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -13,7 +12,7 @@ from crible.ledger.audit import Act
 from crible.ledger.database import Ledger
 from crible.ledger.ids import FINDING, PROPOSAL, REPORT
 from crible.ledger.proposals import PENDING, settle_pending
-from crible.ledger.statements import batches
+from crible.ledger.statements import AnyRow, batches
 from crible.ledger.tables import proposals, reports
 from crible.triage.decisions import Approver, Ruling, enact, ruling
 
@@ -74,7 +73,7 @@ def apply_confirmed_fixes(ledger: Ledger, approver: Approver, report_id: str | i
 
 def _pending(
     db: sa.Connection, approver: Approver, proposal_ids: Collection[str | int]
-) -> tuple[list[sa.Row[Any]], dict[int, Project]]:
+) -> tuple[list[AnyRow], dict[int, Project]]:
     """The proposals, read once their projects are locked, and the project of each one's finding."""
     numbers = sorted({PROPOSAL.number(proposal_id) for proposal_id in proposal_ids})
     owner = owners(db, approver.sight, proposals, PROPOSAL, numbers)

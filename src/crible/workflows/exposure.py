@@ -2,8 +2,8 @@
 
 import json
 import re
+from dataclasses import replace
 from datetime import date
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -15,7 +15,7 @@ from crible.ledger.database import Ledger
 from crible.ledger.ids import FINDING
 from crible.ledger.inventory import search_name
 from crible.ledger.standing import status_on
-from crible.ledger.statements import count
+from crible.ledger.statements import AnyRow, AnySelect, count
 from crible.ledger.tables import (
     claims,
     finding_advisories,
@@ -80,7 +80,7 @@ def _package_in(query: str) -> tuple[str | None, str, str]:
     return ecosystem, name, version
 
 
-def _holders(query: str) -> sa.Select[Any]:
+def _holders(query: str) -> AnySelect:
     ecosystem, name, version = _package_in(query)
     conditions = [packages.c.search_name == search_name(name)]
     if ":" in name:
@@ -98,11 +98,11 @@ def _holders(query: str) -> sa.Select[Any]:
     return sa.select(*columns).select_from(rows).where(*conditions).distinct().order_by(*columns)
 
 
-def _holding(row: sa.Row[Any]) -> Holding:
-    return Holding(**row._asdict() | {"branch": row.branch or None})
+def _holding(row: AnyRow) -> Holding:
+    return replace(Holding(**row._asdict()), branch=row.branch or None)
 
 
-def _affected(advisory_id: str, today: date) -> sa.Select[Any]:
+def _affected(advisory_id: str, today: date) -> AnySelect:
     """Whatever was decided of them: a package that is accepted is still held."""
     rows = (
         finding_advisories.join(findings)
@@ -113,8 +113,8 @@ def _affected(advisory_id: str, today: date) -> sa.Select[Any]:
     return (
         sa.select(
             projects.c.name.label("project"),
-            presences.c["branch", "scanned_path"],
-            findings.c["id", "severity"],
+            *presences.c["branch", "scanned_path"],
+            *findings.c["id", "severity"],
             status_on(today),
             claims.c.body,
         )
@@ -126,7 +126,7 @@ def _affected(advisory_id: str, today: date) -> sa.Select[Any]:
     )
 
 
-def _affected_holding(row: sa.Row[Any]) -> Holding:
+def _affected_holding(row: AnyRow) -> Holding:
     package = json.loads(row.body).get("package", {})
     return Holding(
         project=row.project,

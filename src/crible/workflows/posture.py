@@ -1,5 +1,7 @@
 """How projects stand: posture, the gate and the trend."""
 
+from collections.abc import Iterator
+
 import sqlalchemy as sa
 
 from crible.errors import InvalidInput
@@ -14,6 +16,7 @@ from crible.model.posture import Gate, Posture, blocking
 from crible.model.project import branch_name
 from crible.model.severity import SEVERITIES
 from crible.model.trend import GRANULARITIES, MAX_TREND_DAYS, Trend, trend_of
+from crible.text import counted
 
 MAX_BLOCKING_SHOWN = 10
 
@@ -48,13 +51,6 @@ def check_gate(
         counts = standing.open_counts(db, found, today, branch) if branch else everywhere
         stopping = blocking(counts, fail_on)
         worst = standing.worst_open(db, found, today, branch, min(stopping, MAX_BLOCKING_SHOWN))
-    warnings = []
-    if elsewhere := blocking(everywhere, fail_on) - stopping:
-        warnings.append(
-            f"Open at this level on other branches only, and not counted: {elsewhere:,}."
-        )
-    if posture.last_report_at is None:
-        warnings.append("No report has been saved for this project: nothing was checked.")
     return Gate(
         project=found.name,
         branch=branch or None,
@@ -63,8 +59,18 @@ def check_gate(
         blocking_findings=stopping,
         open_findings_by_severity=counts,
         worst=worst,
-        warnings=tuple(warnings),
+        warnings=tuple(_caveats(posture, blocking(everywhere, fail_on) - stopping)),
     )
+
+
+def _caveats(posture: Posture, elsewhere: int) -> Iterator[str]:
+    """What a pass does not mean."""
+    if elsewhere:
+        yield f"Not counted: {counted(elsewhere, 'finding')} at this level, on other branches only."
+    if posture.last_report_at is None:
+        yield "No report has been saved for this project: nothing was checked."
+    if gaps := posture.last_scan_blocking_gaps:
+        yield f"The last scan could not check everything: it had {counted(gaps, 'blocking gap')}."
 
 
 def get_trend(

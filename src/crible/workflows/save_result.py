@@ -23,7 +23,7 @@ from crible.ledger.tables import projects
 from crible.masking import mask
 from crible.model.caller import Caller
 from crible.model.finding import Finding
-from crible.model.identity import text_anchor
+from crible.model.identity import digest, text_anchor
 from crible.model.report import Heading, SavedReport
 from crible.model.result import Result
 from crible.model.severity import RANK
@@ -59,7 +59,7 @@ def save_result(
         findings=everything[:stored],
         gaps=[replace(g, subject=mask(g.subject), reason=mask(g.reason)) for g in result.gaps],
         warnings=[*map(mask, result.warnings)],
-        details=details or {},
+        details=_masked(details or {}),
     )
     retry = Retry.of(caller.label, idempotency_key, draft)
     with ledger.writing() as db:
@@ -90,6 +90,17 @@ def prepared(findings: Iterable[Finding]) -> list[Finding]:
     ]
 
 
+def _masked(value: Any) -> Any:
+    match value:
+        case str():
+            return mask(value)
+        case Mapping():
+            return {key: _masked(member) for key, member in value.items()}
+        case list() | tuple():
+            return [*map(_masked, value)]
+    return value
+
+
 def _anchor(finding: Finding) -> str:
     if finding.advisory_ids and (package := finding.package):
         return package_anchor(package.ecosystem, package.name, package.version)
@@ -101,7 +112,7 @@ def _scanner(heading: Heading, tool: str, details: Mapping[str, Any]) -> str:
     if tool:
         return f"import:{tool.lower()}"
     if heading.review_type in ("vet", "trace"):
-        return f"{heading.review_type}:{details.get('target', '')}"
+        return f"{heading.review_type}:{digest(str(details.get('target', '')))}"
     return OUR_SCANNER
 
 
@@ -131,9 +142,11 @@ def _store(
         unseen = (k for k in known if k.id not in seen)
         record_absences(act, project, report_id, heading.branch, unseen, reach)
         mine = projects.c.id == project.id
-        act.db.execute(projects.update().where(mine), {"last_scan_at": act.at})
+        gaps = sum(gap.blocking for gap in result.gaps)
+        scan = {"last_scan_at": act.at, "last_scan_blocking_gaps": gaps}
+        act.db.execute(projects.update().where(mine), scan)
     if is_a_scan and "deps" in result.scope.checks:
-        replace_inventory(act.db, project, heading.branch, result.packages, reach)
+        replace_inventory(act, project, heading.branch, result.packages, everything[stored:], reach)
     return report_id
 
 

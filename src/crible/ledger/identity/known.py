@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from crible.ecosystems.names import canonical_name
 from crible.model.identity import digest
 from crible.model.severity import Severity
 
@@ -34,4 +35,4 @@ class Known:
 
 
 def package_anchor(ecosystem: str, name: str, version: str) -> str:
-    return digest(ecosystem, name, version)
+    return digest(ecosystem, canonical_name(ecosystem, name), version)

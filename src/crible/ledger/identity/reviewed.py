@@ -100,7 +100,7 @@ def _same_flaw(new: Wording, old: Wording, strictly: bool) -> bool:
 def _same_place(new: Wording, old: Wording, strictly: bool) -> int:
     """How sure it is: 3 for the same code, 2 for a part of it, 1 for lines alone, else 0."""
     for one, other in ((new, old), (old, new)):
-        if package := one.finding.package:
+        if one.advisories and (package := one.finding.package):
             said = f"{other.finding.title} {other.finding.evidence} {other.finding.description}"
             return 3 if one.advisories & other.advisories and package.version in said else 0
     if new.code and old.code:

@@ -71,6 +71,7 @@ def _create_tables() -> None:
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("last_report_at", sa.DateTime(), nullable=True),
         sa.Column("last_scan_at", sa.DateTime(), nullable=True),
+        sa.Column("last_scan_blocking_gaps", sa.Integer(), server_default="0", nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_projects"),
         sa.UniqueConstraint("name", name="uq_projects_name"),
     )
@@ -142,7 +143,9 @@ def _create_tables() -> None:
         sa.Column("branch", sa.Text(), nullable=False),
         sa.Column("repository", sa.Text(), nullable=False),
         sa.Column("file_path", sa.Text(), nullable=False),
+        sa.Column("scanned_at", sa.DateTime(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("hidden", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name="fk_inventories_project_id"),
         sa.PrimaryKeyConstraint("id", name="pk_inventories"),
     )

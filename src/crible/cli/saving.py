@@ -1,0 +1,85 @@
+"""`--save`, for every command that gives a result."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from crible.cli.console import say, warn
+from crible.model.caller import LOCAL
+from crible.model.project import project_name
+from crible.model.report import Heading, SavedReport
+from crible.model.result import Result
+from crible.render.summary import summary_lines
+from crible.settings import Settings
+from crible.text import counted
+
+
+def heading_for(
+    settings: Settings, folder: Path, project: str | None = None, **stated: str | None
+) -> Heading:
+    """What the user `stated`, over what the repository that holds `folder` says of itself."""
+    from crible.git import describe
+
+    repository = describe(folder)
+    name = (
+        project
+        or settings.project
+        or repository.remote
+        or (repository.top or folder.resolve()).name
+    )
+    found = {
+        "repository": repository.remote,
+        "branch": repository.branch,
+        "commit_sha": repository.commit,
+    }
+    given = {field: value for field, value in stated.items() if value}
+    return Heading(project=project_name(name), **found | given)
+
+
+def save_to_ledger(
+    result: Result,
+    settings: Settings,
+    *,
+    review_type: str,
+    folder: Path,
+    project: str | None = None,
+    author: str | None = None,
+    summary: str = "",
+    details: Mapping[str, Any] | None = None,
+) -> SavedReport:
+    from crible.ledger.database import open_ledger
+    from crible.workflows.save_result import save_result
+
+    heading = heading_for(
+        settings, folder, project, review_type=review_type, author=author, summary=summary
+    )
+    with open_ledger(settings) as ledger:
+        saved = save_result(ledger, LOCAL, result, heading, details=details)
+    for warning in saved.warnings[len(result.warnings) :]:
+        warn(warning)
+    say(saved_in_words(saved))
+    return saved
+
+
+def save_scan(
+    result: Result, settings: Settings, *, folder: Path, project: str | None, author: str | None
+) -> SavedReport:
+    return save_to_ledger(
+        result,
+        settings,
+        review_type="dependency-scan" if result.scope.checks == ("deps",) else "code-scan",
+        folder=folder,
+        project=project,
+        author=author,
+        summary=" ".join(f"{label}: {text}." for label, text in summary_lines(result)),
+    )
+
+
+def saved_in_words(saved: SavedReport) -> str:
+    decided = sum(finding.status != "open" for finding in saved.findings)
+    parts = [counted(len(saved.findings), "finding"), f"{saved.new_findings:,} new"]
+    if decided:
+        parts.append(f"{decided:,} already dismissed")
+    if saved.fixed_proposals:
+        parts.append(f"{saved.fixed_proposals:,} no longer seen and proposed as fixed")
+    return f"Saved as {saved.report_id} in {saved.project}: {', '.join(parts)}."

@@ -1,0 +1,146 @@
+"""The ledger's answers, for a terminal."""
+
+from crible.model.exposure import Exposure
+from crible.model.posture import Gate
+from crible.model.record import Page
+from crible.model.report import Report, ReportEntry
+from crible.model.tracking import TrackedFinding
+from crible.render.report_facts import by_severity, report_facts, standing_lines
+from crible.render.style import Pen
+from crible.render.tables import Cell, table
+from crible.render.terminal import render_finding, render_gaps, wrapped
+from crible.text import counted, shorten
+
+MAX_FINDINGS_IN_FULL = 20
+_TITLE_CHARS = 60
+_LABEL_WIDTH = 14
+
+
+def render_reports(page: Page[ReportEntry], pen: Pen) -> str:
+    if not page.items:
+        return "No report matches. `crible scan --save` stores one."
+    rows: list[list[Cell]] = [
+        [
+            entry.id,
+            f"{entry.created_at:%Y-%m-%d %H:%M}",
+            entry.heading.project,
+            shorten(entry.heading.branch, 24),
+            entry.heading.review_type,
+            (entry.risk_level, entry.risk_level),
+            entry.findings_total,
+            shorten(entry.heading.author or entry.submitted_by or entry.heading.reviewer, 30),
+        ]
+        for entry in page.items
+    ]
+    header = ("Id", "Saved (UTC)", "Project", "Branch", "Type", "Risk", "Findings", "By")
+    return table(header, rows, pen) + _more(page.total, page.next_offset)
+
+
+def render_findings(page: Page[TrackedFinding], pen: Pen) -> str:
+    if not page.items:
+        return "No finding matches."
+    return _finding_table(page.items, pen) + _more(page.total, page.next_offset)
+
+
+def render_report(report: Report, pen: Pen, everything: bool = False) -> str:
+    shown = len(report.findings) if everything else MAX_FINDINGS_IN_FULL
+    texts = [("Summary", report.heading.summary), ("Scope", report.heading.scope)]
+    parts = [
+        pen(f"Report {report.id} of {report.heading.project}", "strong"),
+        _facts([*report_facts(report), *((label, text) for label, text in texts if text)], pen),
+        *(_finding(tracked, pen) for tracked in report.findings[:shown]),
+    ]
+    if rest := report.findings[shown:]:
+        parts.append(f"And {counted(len(rest), 'more finding')}: --all shows them.")
+    if report.gaps:
+        parts.append(render_gaps(report.gaps, pen, everything))
+    closing = [*_coverage(report), *(("Warning", warning) for warning in report.warnings)]
+    return "\n\n".join(filter(None, [*parts, _facts(closing, pen)]))
+
+
+def render_gate(gate: Gate, pen: Pen) -> str:
+    where = pen(gate.project + (f" on {gate.branch}" if gate.branch else ""))
+    lines = []
+    if gate.worst:
+        rows: list[list[Cell]] = [
+            [f.id, (f.severity, f.severity), _title(f.title), _place(f.file_path, f.line_start)]
+            for f in gate.worst
+        ]
+        lines.append(table(("Id", "Severity", "Title", "Where"), rows, pen))
+        more = gate.blocking_findings - len(gate.worst)
+        lines += [f"and {more:,} more", ""] if more else [""]
+    verdict = pen("Passed", "good") if gate.passed else pen("Failed", "bad")
+    found = f"has {counted(gate.blocking_findings, 'open finding')} at or above {gate.fail_on}"
+    lines.append(f"{verdict}: {where} {'is not gated' if gate.fail_on == 'none' else found}.")
+    lines.append(f"Open: {by_severity(gate.open_findings_by_severity)}.")
+    return "\n".join(lines)
+
+
+def render_exposure(exposure: Exposure, pen: Pen) -> str:
+    header = ["Project", "Branch", "File", "Package", "Version", "Finding", "Status"]
+    columns = len(header) if exposure.kind == "advisory" else header.index("Finding")
+    rows = [
+        [m.project, m.branch, m.file_path, m.name, m.version, m.finding_id, m.status][:columns]
+        for m in exposure.matches
+    ]
+    lines = [table(header[:columns], rows, pen) + _more(exposure.total, exposure.next_offset), ""]
+    holders = counted(len(exposure.projects), "project")
+    closing = pen(exposure.query, "strong")
+    closing += f": in {holders}, of {exposure.projects_searched:,} searched."
+    if unknown := exposure.projects_without_inventory:
+        closing += f" Not known for {counted(unknown, 'project')} with no saved inventory."
+    return "\n".join([*lines, closing]) if rows else closing
+
+
+def _finding(tracked: TrackedFinding, pen: Pen) -> str:
+    standing = "; ".join(f"{label.lower()}: {text}" for label, text in standing_lines(tracked))
+    lines = [
+        render_finding(tracked.finding, pen),
+        *wrapped(f"{tracked.id}, {standing}", pen, 3, "faint"),
+    ]
+    return "\n".join(lines)
+
+
+def _finding_table(findings: tuple[TrackedFinding, ...], pen: Pen) -> str:
+    rows: list[list[Cell]] = [
+        [
+            t.id,
+            (t.finding.severity, t.finding.severity),
+            t.status + (f" ({t.proposal.proposed_status}?)" if t.proposal else ""),
+            _title(t.finding.title),
+            _place(t.finding.file_path, t.finding.line_start),
+        ]
+        for t in findings
+    ]
+    return table(("Id", "Severity", "Status", "Title", "Where"), rows, pen)
+
+
+def _coverage(report: Report) -> list[tuple[str, str]]:
+    if not (coverage := report.coverage):
+        return []
+    lines = {
+        "Coverage": ", ".join(f"{n} {outcome}" for outcome, n in coverage.counts.items() if n),
+        "Not covered": ", ".join(coverage.not_covered),
+        "Leads dropped": ", ".join(lead.rule_id for lead in coverage.dismissed_leads),
+    }
+    return [(label, text) for label, text in lines.items() if text]
+
+
+def _facts(facts: list[tuple[str, str]], pen: Pen) -> str:
+    lines = []
+    for label, text in facts:
+        first, *rest = wrapped(text, pen, _LABEL_WIDTH)
+        lines += [pen(label.ljust(_LABEL_WIDTH), "faint") + first[_LABEL_WIDTH:], *rest]
+    return "\n".join(lines)
+
+
+def _title(title: str) -> str:
+    return shorten(title, _TITLE_CHARS)
+
+
+def _place(path: str | None, line: int | None) -> str:
+    return f"{path}:{line}" if path and line else path or ""
+
+
+def _more(total: int, next_offset: int | None) -> str:
+    return f"\n{total:,} in all. For the next ones: --offset {next_offset}" if next_offset else ""

@@ -1,0 +1,103 @@
+"""Matches stored inventories again, so that a new advisory shows without a new scan."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+
+from crible.advisories.findings import match_packages
+from crible.advisories.matching import match_version
+from crible.advisories.store import Store, open_store
+from crible.ledger import inventory, recall
+from crible.ledger.access import project_to_write
+from crible.ledger.audit import Act
+from crible.ledger.database import Ledger
+from crible.ledger.identity.known import Known
+from crible.ledger.identity.reach import Reach
+from crible.ledger.identity.scanned import recognise
+from crible.ledger.saving import Draft, store_report
+from crible.ledger.sightings import add_advisory_ids
+from crible.model.caller import LOCAL
+from crible.model.finding import Finding
+from crible.model.identity import fingerprinted
+from crible.model.report import Heading
+from crible.model.result import Result
+from crible.model.severity import RANK
+from crible.settings import Settings
+from crible.text import counted
+from crible.workflows.save_result import OUR_SCANNER, prepared
+
+
+@dataclass(slots=True)
+class Rematch:
+    """How many findings are new or graver, by project."""
+
+    changed: dict[str, int] = field(default_factory=dict)
+
+    def in_words(self) -> list[str]:
+        return [
+            f"{project}: {counted(number, 'finding')} new or graver in its stored inventory"
+            for project, number in self.changed.items()
+        ]
+
+
+def rematch_inventories(ledger: Ledger, settings: Settings) -> Rematch:
+    rematch = Rematch()
+    with ledger.reading() as db:
+        checkouts = inventory.checkouts(db, ledger.now())
+    with open_store(settings) as store:
+
+        @cache
+        def is_affected(ecosystem: str, name: str, version: str) -> bool:
+            return bool(match_version(store, ecosystem, name, version).matches)
+
+        for checkout in checkouts:
+            with ledger.writing() as db:
+                changed = _rematch(Act(db, "", ledger.now()), checkout, store, is_affected)
+            if changed:
+                rematch.changed[checkout.project] = max(
+                    changed, rematch.changed.get(checkout.project, 0)
+                )
+    return rematch
+
+
+def _rematch(
+    act: Act,
+    checkout: inventory.Checkout,
+    store: Store,
+    is_affected: Callable[[str, str, str], bool],
+) -> int:
+    project = project_to_write(act, LOCAL, checkout.project)
+    held = inventory.packages_of(act.db, checkout)
+    affected = [p for p in held if is_affected(p.ecosystem, p.name, p.version)]
+    if not affected:
+        return 0
+    hidden = inventory.hidden_in(act.db, checkout)
+    found = [
+        finding
+        for finding in prepared(fingerprinted(match_packages(store, affected).findings))
+        if not any((finding.file_path, name) in hidden for name in finding.advisory_ids)
+    ]
+    known = recall.of_scanner(act.db, project, checkout.branch, OUR_SCANNER, kind="dependency")
+    pairs = recognise(found, known, Reach(Result(), checkout.repository, ""))
+    add_advisory_ids(act.db, [(k.id, found[n], k) for n, k in pairs.items()])
+    news = [n for n, finding in enumerate(found) if _is_news(finding, pairs.get(n))]
+    if news:
+        heading = Heading(
+            project=project.name,
+            review_type="dependency-scan",
+            summary="New advisories, matched against the packages of the last scan.",
+            repository=checkout.repository,
+            branch=checkout.branch,
+        )
+        findings = [found[n] for n in news]
+        draft = Draft(heading=heading, origin="scan", scanner=OUR_SCANNER, findings=findings)
+        store_report(act, project, draft, {i: pairs[n] for i, n in enumerate(news) if n in pairs})
+    return len(news)
+
+
+def _is_news(finding: Finding, known: Known | None) -> bool:
+    """An inventory may be older than a fix, so it never reopens what was marked fixed."""
+    if known is None:
+        return True
+    graver = RANK[finding.severity] > RANK[known.severity]
+    return not known.fixed and (graver or known.gone or not known.scanned_here)
