@@ -66,6 +66,9 @@ def test_a_chosen_password_is_medium(path, text):
         ("keys.py", 'text.startswith("-----BEGIN PRIVATE KEY-----")'),
         ("tests/test_login.py", f'login(password="{WORD}")'),
         ("run.sh", 'case "${DB_PASSWORD:+has-password}" in'),
+        ("seed.sql", f"UPDATE users SET password='{noise(128, HEX)}'"),
+        ("shop-e2e/compose.yml", "POSTGRES_PASSWORD: shope2e"),
+        ("notify.ts", "xoxp-" + "1234567890-1234567890-abc"),
         ("README.md", "postgres://user:password@localhost/shop"),
     ],
 )

@@ -6,6 +6,7 @@ from crible.reading.languages import is_test_path
 
 _TEST_DATA = re.compile(
     r"(?:^|/)(?:test[_-]?data|specs?|_*fixtures?_*|mocks?)/|_(?:test|spec)\.\w+$|\.stories\.\w+$"
+    r"|-(?:e2e|integrat(?:ed|ion)-tests?)/"
 )
 _MANUAL = re.compile(
     r"(?:^|/)(?:docs?|documentation|man)/|\.(?:md|mdx|rst|adoc|pyi|d\.ts)$"

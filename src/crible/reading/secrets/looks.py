@@ -44,8 +44,9 @@ def is_stand_in(value: str) -> bool:
 
 def is_typed_filler(value: str) -> bool:
     """Mostly runs, such as `0000` or `abcdef`, or too few characters for a generated key."""
-    in_runs = sum(0 <= ord(second) - ord(first) <= 1 for first, second in pairwise(value.lower()))
-    return in_runs > 0.6 * len(value) or len(set(value[-24:])) < min(5, len(value) // 2)
+    typed = value.lower().replace("-", "")
+    in_runs = sum(0 <= ord(second) - ord(first) <= 1 for first, second in pairwise(typed))
+    return in_runs > 0.6 * len(typed) or len(set(value[-24:])) < min(5, len(value) // 2)
 
 
 def fails_its_checksum(value: str) -> bool:

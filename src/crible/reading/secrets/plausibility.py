@@ -33,6 +33,7 @@ _SETTINGS_FILE = re.compile(
 )
 # A word for a password there belongs to a database that lives as long as the job.
 _PIPELINE = re.compile(r"\.github/workflows/|\.gitlab-ci|\.circleci/")
+_DIGEST = re.compile(r"[0-9a-fA-F]{32,128}")
 _LOCKFILE = re.compile(r"[.-]lock(?:\.json|\.yaml|file)?$|^go\.sum$|\.map$")
 _SAYS_NOTHING = re.compile(
     r"(?:my|the|some|new|old|db|user|test|a)?_?(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key)"
@@ -96,7 +97,7 @@ def _stands_as_a_value(secret: Secret, source: SourceFile) -> bool:
 def _fits_its_name(secret: Secret, value: str, source: SourceFile) -> bool:
     name = words(secret.name)
     if looks.is_generated(value):
-        return True
+        return not (source.name.endswith(".sql") and _DIGEST.fullmatch(value))
     if _SAYS_NOTHING.fullmatch(value.lower()) or value == secret.name:
         return False
     is_password = not name or bool(_PASSWORD_NAME.search(name))
