@@ -25,15 +25,15 @@ _TEST_FOLDERS = frozenset(
 _TEST_FILE = re.compile(
     r"(test_.*|.*_tests?|tests|conftest)\.py|.*[.-](spec|test|cy)\.[cm]?[jt]sx?", re.DOTALL
 )
+_TEST_SOURCE_SET = re.compile(r"it|test(Fixtures)?|.*(Test|-test)")
 _JAVA_SOURCE_SET = re.compile(r"(?:^|/)src/([^/]+)/(?:java|resources)/")
 
 
 def is_test_path(path: str) -> bool:
     """Whether the conventions of pytest, Maven, Gradle, Jest and their like make this a test."""
-    path = path.lower()
     if source_set := _JAVA_SOURCE_SET.search(path):  # below it, folders are only package names
-        return source_set[1] in ("it", "testfixtures") or source_set[1].endswith("test")
-    *folders, name = path.split("/")
+        return bool(_TEST_SOURCE_SET.fullmatch(source_set[1]))
+    *folders, name = path.lower().split("/")
     return not _TEST_FOLDERS.isdisjoint(folders) or bool(_TEST_FILE.fullmatch(name))
 
 

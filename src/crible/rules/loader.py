@@ -74,6 +74,8 @@ def _document(text: str) -> dict[str, Any]:
     if document.get("schema", PACK_SCHEMA) != PACK_SCHEMA:
         raise InvalidInput(f"`schema` is not {PACK_SCHEMA}", "A newer Crible may read this pack.")
     _refuse_unknown(document, {"schema", "languages", "rule", *FLOW_TABLES})
+    if not any(document.get(key) for key in ("rule", *FLOW_TABLES)):
+        raise InvalidInput("it holds no rule", "Start each with [[rule]].")
     for key in ("rule", *FLOW_TABLES):
         tables = document.get(key, [])
         if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):

@@ -17,6 +17,7 @@ Picked = list[Node] | None
 """None where it cannot be told: the argument may be in `**options`, or in an unknown object."""
 
 _ABSENT = {"is": "absent"}
+_STEPS_PER_ENTRY = 8
 _STEP = re.compile(r"\*|[0-9]{1,3}|[^\W\d][\w$-]*|\$[\w$]*")
 
 
@@ -41,6 +42,8 @@ def compile_argument(selector: str, condition: object, language: str) -> SiteTes
 
 def words_needed(selector: str, condition: object) -> set[bytes]:
     """A file that holds none of these cannot meet the condition. Empty if any file can."""
+    if isinstance(condition, str) and (words := words_of(condition.encode())):
+        return {words[0]}
     keys = [route.strip().rpartition(".")[2] for route in selector.split("|")]
     if _ABSENT in _choices(condition) or any(key == "*" or key.isdigit() for key in keys):
         return set()
@@ -52,7 +55,7 @@ def _choices(condition: object) -> list[object]:
 
 
 def _pick(scopes: Scopes, given: list[Node], route: list[str]) -> Picked:
-    picked = _step(given, route[0])
+    picked = _step(scopes, given, route[0])
     for step in route[1:]:
         if not picked:
             break
@@ -66,12 +69,13 @@ def _pick(scopes: Scopes, given: list[Node], route: list[str]) -> Picked:
 def _options(scopes: Scopes, node: Node, step: str) -> Picked:
     node = values.settled(scopes, node)
     if node.type in nodes.OBJECTS or node.type in nodes.LISTS:
-        return _step(nodes.parts(node), step)
+        return _step(scopes, nodes.parts(node), step)
     plain = nodes.SCALARS | nodes.STRINGS | nodes.FUNCTIONS
     return [] if node.type in plain else None
 
 
-def _step(given: list[Node], step: str) -> Picked:
+def _step(scopes: Scopes, given: list[Node], step: str) -> Picked:
+    scopes.words.spend(_STEPS_PER_ENTRY * len(given))
     entries = [nodes.keyed(node) or (None, node) for node in given]
     if step == "*":
         return [value for _, value in entries]

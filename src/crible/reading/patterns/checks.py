@@ -136,7 +136,9 @@ def _collect(matches: Iterator[Finding | None], path: str, who: str, evidence: E
         if list(islice(matches, 1)):
             evidence.gaps.append(Gap(path, f"{who} stopped after {MAX_MATCHES:,} matches"))
     except TooIntricate:
-        evidence.gaps.append(Gap(path, f"too deeply nested: {who} checked only part of it"))
+        evidence.gaps.append(
+            Gap(path, f"too deep or too repetitive: {who} checked only part of it")
+        )
 
 
 def _partial_parse(parsed: Parsed) -> list[Gap]:

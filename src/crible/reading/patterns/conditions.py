@@ -123,7 +123,8 @@ def _shape(word: object, safe: tuple[Name, ...]) -> Condition:
         unknown = [joined for part, joined in made.unknown if not _is_safe(scopes, part, safe)]
         if not unknown:
             return "text" if made.has_text and not made.unknown else "constant"
-        return "built" if made.has_text and any(unknown) else "variable"
+        is_object = values.settled(scopes, node).type in nodes.OBJECTS
+        return "built" if made.has_text and any(unknown) and not is_object else "variable"
 
     shapes: dict[str, Condition] = {
         "present": lambda s, node: True,

@@ -45,6 +45,8 @@ class Binding:
     """The part of `value` that destructuring or a loop takes."""
     type: Node | None = None
     added: tuple[Node, ...] = ()
+    joins: bool = False
+    """Whether what is added becomes part of a string, and not an item of a collection."""
     blank: bool = False
     """Declared with no value yet."""
     outer: bool = False
@@ -57,7 +59,7 @@ def bindings_at(path: Path, language: str) -> list[Binding]:
     if parent.type in _ONLY_READ:
         return []
     owned = nodes.member(parent)
-    if owned and owned[1] == name:
+    if owned and owned[1] == name and parent.type != "scoped_identifier":  # a Java import
         if not nodes.is_self(owned[0]):
             return []
         found = _assigned(path[:-1])
@@ -78,7 +80,7 @@ def _assigned(path: Path) -> Binding | None:
         return _added_to(path)
     value = parent.child_by_field_name("right")
     if value and text(parent.child_by_field_name("operator")) not in ("", "="):
-        return Binding(parent, added=(value,))
+        return Binding(parent, added=(value,), joins=True)
     while value and value.type in nodes.ASSIGNMENTS:
         value = value.child_by_field_name("right")
     return Binding(parent, value=value, type=parent.child_by_field_name("type"), blank=not value)
@@ -89,22 +91,21 @@ def _added_to(path: Path) -> Binding | None:
     added: list[Node] = []
     owner = path[-1]
     for node in reversed(path[:-1]):
+        if node.start_byte != owner.start_byte:
+            break
         if node.type in nodes.CALLEE_FIELDS:
             receiver, method = nodes.callee(node)
-            if not receiver or receiver.start_byte != owner.start_byte:
-                break
-            if text(method) not in _ADDING_METHODS:
+            if not receiver or text(method) not in _ADDING_METHODS:
                 break
             added += nodes.arguments(node)
         elif node.type in nodes.ASSIGNMENTS and is_field(node, "left", owner):
             value = node.child_by_field_name("right")
-            return Binding(node, added=(value,), key=ELEMENT) if value else None
-        elif node.start_byte != owner.start_byte or not (
-            node.type in nodes.SUBSCRIPT_FIELDS or nodes.member(node)
-        ):
+            return Binding(node, added=(value,)) if value else None
+        elif node.type not in nodes.SUBSCRIPT_FIELDS and not nodes.member(node):
             break
         owner = node
-    return Binding(owner, added=tuple(added)) if added else None
+    builder = owner.type == "method_invocation" and text(nodes.callee(owner)[1]) == "append"
+    return Binding(owner, added=tuple(added), joins=builder) if added else None
 
 
 def _python(path: Path) -> list[Binding]:

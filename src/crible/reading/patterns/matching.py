@@ -11,6 +11,7 @@ from crible.reading.languages import is_test_path
 from crible.reading.patterns import nodes
 from crible.reading.patterns.names import Name
 from crible.reading.patterns.pattern import Pattern
+from crible.reading.patterns.resolution import GLOBAL_OBJECTS
 from crible.reading.patterns.scopes import Scopes
 from crible.reading.patterns.sites import Site, alias_at, site_at
 from crible.reading.places import place
@@ -73,9 +74,13 @@ def _sites(scopes: Scopes, word: bytes) -> Iterator[Site]:
 
 
 def _matching(scopes: Scopes, site: Site, candidates: Candidates) -> Iterator[Rule]:
-    if not (candidates := [c for c in candidates if c[1].kind == site.kind]):
+    candidates = [c for c in candidates if c[1].kind == site.kind]
+    receiver = site.receiver if candidates else None
+    if receiver and nodes.word(receiver) not in GLOBAL_OBJECTS:
+        candidates = [c for c in candidates if not c[0].is_bare]
+    if not candidates:
         return
-    if site.receiver and all(name.is_any_method for name, _ in candidates):
+    if receiver and all(name.is_any_method for name, _ in candidates):
         resolved = [f"?.?.{nodes.text(site.path[-1])}"]
     else:
         resolved = site.names(scopes)

@@ -26,6 +26,11 @@ class Name:
         """`*.execute`, for which the receiver need not be resolved."""
         return len(self.runs) == 2 and self.runs[0] == "." and self.runs[1].count(".") == 2
 
+    @property
+    def is_bare(self) -> bool:
+        """`eval`, which no method is."""
+        return len(self.runs) == 1 and self.runs[0].count(".") == 2
+
     def matches(self, resolved: str) -> bool:
         dotted = f".{resolved.replace('().', '.')}."
         if len(self.runs) == 1:

@@ -16,7 +16,7 @@ MAX_LOOKUPS = 40
 _IMPORTERS = frozenset({"require", "import", "__import__", "import_module"})
 _SAME_FUNCTION = frozenset({"promisify", "promisifyAll", "__importDefault", "__importStar"})
 ALIASING_CALLS = _IMPORTERS | _SAME_FUNCTION
-_GLOBAL_PREFIXES = ("node:", "builtins.", "window.", "globalThis.", "global.")
+GLOBAL_OBJECTS = ("builtins", "window", "globalThis", "global")
 
 
 def names_of(scopes: Scopes, node: Node) -> list[str]:
@@ -111,6 +111,6 @@ def _undeclared(scopes: Scopes, name: str) -> list[str]:
 
 
 def _canonical(name: str) -> str:
-    for prefix in _GLOBAL_PREFIXES:
-        name = name.removeprefix(prefix)
+    owner, dot, rest = name.partition(".")
+    name = rest if dot and owner in GLOBAL_OBJECTS else name.removeprefix("node:")
     return name.replace(".default.", ".").removesuffix(".default")

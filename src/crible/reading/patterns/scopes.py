@@ -74,7 +74,7 @@ class Scopes:
             depth = self._visible(path, by_scope)
             found = by_scope.get(path[depth].id, [])
             inner = [] if path[depth].type in CLASS_SCOPES else path[depth:]
-        self.words.spend(len(found) // 8)
+        self.words.spend(len(found))
         return found, inner
 
     def _visible(self, path: Path, by_scope: dict[int, list[Binding]]) -> int:

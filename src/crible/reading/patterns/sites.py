@@ -89,6 +89,8 @@ def alias_at(path: Path) -> Node | None:
         node, inner = path[depth], path[depth + 1]
         if node.type in _ALIAS_FIELDS:
             alias = node.child_by_field_name(_ALIAS_FIELDS[node.type])
+            if alias and alias.type == "assignment_pattern":  # with a default
+                alias = alias.child_by_field_name("left")
         elif node.type == "import_statement":  # the default, or all of the module as one name
             alias = node
             while alias.type != "identifier" and alias.type != "named_imports":

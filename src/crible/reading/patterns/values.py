@@ -9,6 +9,7 @@ from crible.reading.patterns import nodes
 from crible.reading.patterns.scopes import Scopes
 
 MAX_ALIASES = 10
+_STEPS_PER_PART = 5
 
 _CONSTANT_NAME = re.compile(r"_*[A-Z][A-Z0-9_]+|__(file|name|dirname|filename)_*|length")
 _HARMLESS_TYPES = frozenset(
@@ -59,7 +60,7 @@ def makeup(scopes: Scopes, value: Node) -> Makeup:
         if (node.id, joined) in seen:
             continue
         seen.add((node.id, joined))
-        scopes.words.spend(1)
+        scopes.words.spend(_STEPS_PER_PART)
         if node.type in nodes.STRING_TEXT:
             made.pieces.append(nodes.text(node))
         elif (inner := _inner(scopes, node)) is None:
@@ -183,7 +184,7 @@ def _of_variable(scopes: Scopes, variable: Node) -> list[Part] | None:
     inner: list[Part] = []
     for binding in reaching:
         if binding.added:
-            inner += ((part, not binding.key) for part in binding.added)
+            inner += ((part, binding.joins) for part in binding.added)
         elif origin := binding.value or binding.scope:  # a parameter: its scope is an unknown part
             inner.append((origin, False))
     return inner

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from crible.reading.syntax import Parsed, lineage
 
 MAX_STEPS = 2_000_000
-"""Nodes visited for one file. Real files take thousands; only extreme nesting comes near it."""
+"""Nodes visited for one file. Real files take thousands; only extreme ones come near it."""
 
 _WORDS_ONLY = bytes(
     byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_$" else ord(" ")
@@ -46,6 +46,8 @@ class Words:
     def lineage(self, node: Node) -> list[Node]:
         path = lineage(self._root, node)
         self.spend(len(path))
+        if self._root.has_error:  # the children of an error are searched one by one
+            self.spend(sum(step.child_count for step in path if step.is_error) // 20)
         return path
 
     def spend(self, steps: int) -> None:

@@ -1,0 +1,52 @@
+"""An anchor outlives reformatting, and not a change."""
+
+import pytest
+
+from crible.model.source import SourceFile
+from crible.reading.syntax import anchor, parse
+
+
+def anchor_of(language, text):
+    parsed = parse(SourceFile("a", text), language)
+    start = parsed.data.index(b"run")
+    return anchor(parsed, parsed.tree.root_node.descendant_for_byte_range(start, start + 3).parent)
+
+
+@pytest.mark.parametrize(
+    ("language", "before", "after"),
+    [
+        ("python", "def f():\n  run(a)", "import b\n\n\ndef f():\n    c = 1\n    run(a)  # why"),
+        ("python", "x = run('a', b)", 'x = (\n    run(\n        "a",  # why\n        b,\n    )\n)'),
+        ("python", "run('it\\'s', U'b', 0XFF, 1.50)", 'run("it\'s", "b", 0xFF, 1.5)'),
+        ("python", "run('a' 'b', f'{c+1}')", 'run("ab", f"{c + 1}")'),
+        ("python", "x = run((a * b) + c); y = 1", "x = run(a * b + c)\ny = 1"),
+        ("python", "if run(a):\n    b()", "if (run(a)):\n    c()\nelse:\n    d()"),
+        ("python", "x = run(a) + \\\n  b", "x = (run(a)\n  + b)"),
+        ("javascript", "run({'a': 1}, x => x)", "run({\n  a: 1,\n}, (x) => x);"),
+        ("javascript", "run(a, () => { b() })", "run(a, () => { c(); });"),
+        ("typescript", "run<{a: B, c: D}>(new E)", "run<{ a: B; c: D }>(new E());"),
+        ("java", "class A { void f() { run(a+b); } }", "class A {\nvoid f() {\nrun(a /**/ + b);}}"),
+    ],
+)
+def test_reformatting_keeps_the_anchor(language, before, after):
+    assert anchor_of(language, before) == anchor_of(language, after)
+
+
+@pytest.mark.parametrize(
+    ("language", "before", "after"),
+    [
+        ("python", "run(a)", "run(b)"),
+        ("python", "run('a b')", "run('ab')"),
+        ("python", "run('{a}')", "run(f'{a}')"),
+        ("python", "run('a')", "run(a)"),
+        ("python", "run('a %s' % b)", "run('a %s', b)"),
+        ("python", "run((a + b) * c)", "run(a + b * c)"),
+        ("python", "run(f(a), b)", "run(f(a, b))"),
+        ("python", "x = run(a)", "y = run(a)"),
+        ("python", "def f(): run(a)", "def g(): run(a)"),
+        ("javascript", "const f = () => { run(a) }", "const g = () => { run(a) }"),
+        ("java", "class A { void f() { run(a); } }", "class B { void f() { run(a); } }"),
+    ],
+)
+def test_a_change_gives_another_anchor(language, before, after):
+    assert anchor_of(language, before) != anchor_of(language, after)
