@@ -69,6 +69,7 @@ def test_a_chosen_password_is_medium(path, text):
         ("seed.sql", f"UPDATE users SET password='{noise(128, HEX)}'"),
         ("shop-e2e/compose.yml", "POSTGRES_PASSWORD: shope2e"),
         ("notify.ts", "xoxp-" + "1234567890-1234567890-abc"),
+        ("ids.py", 'LEAKED_API_KEY = "ACME-016"'),
         ("README.md", "postgres://user:password@localhost/shop"),
     ],
 )
