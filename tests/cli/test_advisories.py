@@ -247,3 +247,8 @@ def test_imports_at_the_same_moment_lose_nothing(write):
 def test_popular_names_are_read_in_their_origins_formats():
     assert parse_popular("PyPI", '{"rows": [{"project": "Web_App"}]}') == ["web-app"]
     assert parse_popular("npm", "export const top = [\n  '@a/b',\n  'c'\n]\n") == ["@a/b", "c"]
+
+
+def test_a_record_of_a_misspelt_ecosystem_is_pointed_out(crible, write):
+    write({"own.json": json.dumps(record("OWN-1", "PiPy", "web"))})
+    assert "no scan matches `PiPy`" in crible("advisories", "import", "own.json").stderr

@@ -206,3 +206,26 @@ def test_files_are_known_by_name():
     known = ["a/dev-requirements.txt", "requirements/prod.txt", "pylock.dev.toml", "app.sbom.json"]
     others = ["notes.txt", "constraints.txt", "requirements/README.txt", "tsconfig.json", "go.sum"]
     assert [path for path in known + others if is_manifest(path)] == known
+
+
+def test_a_file_of_nothing_but_faults_lists_the_first_and_counts_the_rest():
+    reasons = [reason for _, reason in blocking({"requirements.txt": "not this\n" * 500})]
+    assert (len(reasons), reasons[0]) == (11, "490 more lines cannot be read")
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("yarn.lock", 'app@1:\n  version "1.0.0"\n  dependencies:\n    web "1"\n'),
+        ("pnpm-lock.yaml", SAMPLES["pnpm-lock.yaml"][0].partition("  forked@")[0]),
+    ],
+    ids=["yarn", "pnpm"],
+)
+def test_a_lockfile_cut_between_two_packages_is_said_to_be(path, text):
+    [gap] = inventory({path: text}).gaps
+    assert gap.reason == "it may be cut short: it does not list 1 needed package, such as web"
+
+
+def test_a_tab_in_a_lockfiles_indentation_is_refused():
+    text = "lockfileVersion: 9\npackages:\n\ta@1.0.0:\n"
+    assert blocking({"pnpm-lock.yaml": text}) == [("pnpm-lock.yaml", "line 3: indented with a tab")]

@@ -29,8 +29,10 @@ def test_packages_come_worst_first_with_their_fix_and_standing():
         "  critical CVE-1  A flaw",
         "  low      T-2    A flaw",
         "  low      T-3    A flaw",
-        "  and 2 more (2 low): see --format json",
+        "  and 2 more (2 low): --all lists them",
     ]
+    whole = render_dependencies(findings, Pen(), "shop/", everything=True)
+    assert ("T-5" in whole, "--> shop/uv.lock:4 · direct" in whole) == (True, True)
 
 
 def test_a_malicious_package_is_to_be_removed_and_its_text_is_inert():

@@ -50,6 +50,7 @@ class Importer:
         self._writer = writer
         self._progress = progress
         self._export = export
+        self.ecosystems: set[str] = set()
         self.lists: dict[str, int] = {}
         self.skipped: list[str] = []
         """Each unreadable record of a zip or a folder, with the cause."""
@@ -71,11 +72,9 @@ class Importer:
                     self.add_document(path.name, stream, batch)
             except InvalidInput as error:
                 raise InvalidInput(f"{path}: {error}") from error
-            for ecosystem in batch.ecosystems:
-                self._writer.cover(ecosystem, fresh=False)
+            self._cover(batch, fresh=False)
             return
-        for ecosystem in batch.ecosystems:
-            self._writer.cover(ecosystem)
+        self._cover(batch, fresh=True)
 
     def add_zip(self, file: IO[bytes], label: str) -> Batch:
         batch = Batch()
@@ -123,6 +122,11 @@ class Importer:
             self.add_document(os.path.basename(label), stream, batch)
         except InvalidInput as error:
             self.skipped.append(f"{label}: {error}")
+
+    def _cover(self, batch: Batch, *, fresh: bool) -> None:
+        self.ecosystems |= batch.ecosystems
+        for ecosystem in batch.ecosystems:
+            self._writer.cover(ecosystem, fresh=fresh)
 
     def _add_list(self, name: str, items: list[str]) -> None:
         self._writer.set_list(name, items)

@@ -40,7 +40,7 @@ def sync(ecosystems: tuple[str, ...], form: str, output: Path | None) -> None:
     settings = options.current_settings()
     with progress_bars() as progress:
         update = sync_advisories(ecosystems, settings, progress)
-    _report(update, form, output)
+    _report(update, form, output, "Check CRIBLE_OSV_URL, or use `crible advisories import`.")
 
 
 @command.command("import")
@@ -73,7 +73,7 @@ def status(form: str, output: Path | None) -> None:
     emit(held if form == "json" else render_status(held, pen_for(output)), output)
 
 
-def _report(update: Update, form: str, output: Path | None) -> None:
+def _report(update: Update, form: str, output: Path | None, remedy: str = "") -> None:
     for warning in update.warnings:
         warn(warning)
     document = update.to_json()
@@ -81,5 +81,6 @@ def _report(update: Update, form: str, output: Path | None) -> None:
     for failure in update.failures:
         say(failure, "error", "bad")
     if update.failures:
-        say("Check the network and CRIBLE_OSV_URL, or use `crible advisories import`.", "help")
+        if remedy:
+            say(remedy, "help")
         raise click.exceptions.Exit(EXIT_ERROR)

@@ -8,8 +8,10 @@ from crible.ecosystems.graph import trace_roots
 from crible.ecosystems.manifest import Malformed, Manifest, Read, no_files
 from crible.model.gap import Gap
 from crible.model.source import SourceFile
+from crible.text import counted
 
 MAX_MANIFEST_CHARS = 64_000_000
+MAX_FAULTS_LISTED = 10
 
 
 def read_manifest(source: SourceFile, read: Read = no_files) -> Manifest:
@@ -24,6 +26,9 @@ def read_manifest(source: SourceFile, read: Read = no_files) -> Manifest:
     except Malformed as fault:
         return unreadable(source.path, str(fault))
     manifest.path, manifest.format = source.path, form
+    if more := len(manifest.gaps[MAX_FAULTS_LISTED:]):
+        summary = Gap(source.path, f"{counted(more, 'more line')} cannot be read", blocking=True)
+        manifest.gaps[MAX_FAULTS_LISTED:] = [summary]
     for entry in manifest.entries:
         entry.file_path = entry.file_path or source.path
     if manifest.roots:

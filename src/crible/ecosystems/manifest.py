@@ -1,12 +1,13 @@
 """What a reader makes of one file."""
 
 import posixpath
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from crible.model.gap import Gap
 from crible.model.package import Package
+from crible.text import counted, shorten
 
 Read = Callable[[str], str | None]
 """Gives the text of a file by its root-relative path, or None where there is none."""
@@ -92,6 +93,14 @@ class Manifest:
     @property
     def folder(self) -> str:
         return posixpath.dirname(self.path)
+
+
+def cut_short(missing: Collection[str]) -> list[str]:
+    """The limit of a lockfile that needs packages it does not list. Cut lines still parse."""
+    if not missing:
+        return []
+    needed = counted(len(missing), "needed package")
+    return [f"it may be cut short: it does not list {needed}, such as {shorten(min(missing), 60)}"]
 
 
 def no_files(path: str) -> None:

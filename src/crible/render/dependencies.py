@@ -16,32 +16,40 @@ _INDENT = "  "
 _SEVERITY_WIDTH = max(map(len, SEVERITIES))
 
 
-def render_dependencies(findings: Iterable[Finding], pen: Pen) -> str:
+def render_dependencies(
+    findings: Iterable[Finding], pen: Pen, folder: str = "", *, everything: bool = False
+) -> str:
+    """`folder` goes before each path. `everything` lists each advisory, not just the worst."""
     groups: dict[tuple[str, str, str], list[Finding]] = {}
     for finding in sorted(findings, key=worst_first):
         if finding.kind == "dependency" and (package := finding.package):
             key = (package.ecosystem, package.name, package.version)
             groups.setdefault(key, []).append(finding)
-    return "\n\n".join("\n".join(_block(group, pen)) for group in groups.values())
+    return "\n\n".join(
+        "\n".join(_block(group, pen, folder, everything)) for group in groups.values()
+    )
 
 
-def _block(findings: list[Finding], pen: Pen) -> list[str]:
+def _block(findings: list[Finding], pen: Pen, folder: str, everything: bool) -> list[str]:
     packages = [finding.package for finding in findings if finding.package]
     flaws = list({finding.rule_id: finding for finding in findings}.values())
     severity = worst(flaw.severity for flaw in flaws)
     name = pen(f"{packages[0].name} {packages[0].version}", "strong")
     lines = [
         f"{pen(severity, severity)}: {name} {_remedy(flaws, packages[0], pen)}",
-        _INDENT + pen("--> ", "gutter") + pen(_facts(findings, packages, pen.width)),
+        _INDENT
+        + pen("--> ", "gutter")
+        + pen(_facts(_places(findings, folder), packages, pen.width)),
     ]
     # What is known to be exploited is never folded away, nor is a single last line.
     shown = max(MAX_ADVISORIES_SHOWN, sum(flaw.known_exploited for flaw in flaws))
-    shown += len(flaws) == shown + 1
+    if everything or len(flaws) == shown + 1:
+        shown = len(flaws)
     width = max(len(_best_known_id(flaw)) for flaw in flaws[:shown])
     lines += (_advisory(flaw, width, pen) for flaw in flaws[:shown])
     if rest := [flaw.severity for flaw in flaws[shown:]]:
         counts = ", ".join(f"{rest.count(one)} {one}" for one in SEVERITIES if one in rest)
-        lines.append(_INDENT + pen(f"and {len(rest)} more ({counts}): see --format json", "faint"))
+        lines.append(_INDENT + pen(f"and {len(rest)} more ({counts}): --all lists them", "faint"))
     return lines
 
 
@@ -55,18 +63,18 @@ def _remedy(flaws: list[Finding], package: AffectedPackage, pen: Pen) -> str:
     return pen(f"→ upgrade to {package.upgrade_to}", "good") + pen(left, "warning")
 
 
-def _facts(findings: list[Finding], packages: list[AffectedPackage], width: int) -> str:
+def _facts(places: str, packages: list[AffectedPackage], width: int) -> str:
     """Where it is listed and how it comes in, naming as many parents as fit on the line."""
     for most_via in range(MAX_VIA_SHOWN, 0, -1):
-        facts = " · ".join([_places(findings), *_standing(packages, most_via)])
+        facts = " · ".join([places, *_standing(packages, most_via)])
         if len(f"{_INDENT}--> {facts}") <= width:
             break
     return facts
 
 
-def _places(findings: list[Finding]) -> str:
+def _places(findings: list[Finding], folder: str) -> str:
     places = sorted({(finding.file_path or "", finding.line_start or 0) for finding in findings})
-    shown = [f"{path}:{line}" if line else path for path, line in places]
+    shown = [f"{folder}{path}:{line}" if line else path for path, line in places]
     return _some(shown, MAX_PLACES_SHOWN)
 
 

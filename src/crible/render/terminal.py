@@ -97,7 +97,7 @@ def _findings(result: Result, pen: Pen, folder: str, everything: bool) -> list[s
         if key is None:
             from crible.render.dependencies import render_dependencies
 
-            blocks.append(render_dependencies(group, pen))
+            blocks.append(render_dependencies(group, pen, folder, everything=everything))
         else:
             decisive = reaches(group[0].severity, result.fail_on)
             blocks += _repeated(group, pen, folder, everything, decisive)

@@ -161,7 +161,10 @@ def _import(
     if importer.skipped and not writer.counts and not importer.lists:
         raise InvalidInput(f"nothing could be imported: {importer.skipped[0]}")
     writer.recount()
-    return Update(writer.counts, importer.lists), importer.skipped
+    update = Update(writer.counts, importer.lists)
+    if unread := ", ".join(sorted(importer.ecosystems - {*ECOSYSTEMS, GIT})):
+        update.warnings.append(f"no scan matches `{unread}`; known: {', '.join(ECOSYSTEMS)}")
+    return update, importer.skipped
 
 
 def _sync(

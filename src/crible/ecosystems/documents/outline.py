@@ -32,11 +32,12 @@ def load_outline(text: str, separator: str = ": ") -> Block:
     # The last value, which any deeper line continues.
     value_indent, value_key, value_block = len(text), "", top
     for number, line in enumerate(text.split("\n"), 1):
-        content = line.lstrip()
+        content = line.strip()
         if not content or content[0] == "#":
             continue
-        indent = len(line) - len(content)
-        content = content.rstrip()
+        indent = len(line) - len(line.lstrip(" "))
+        if line[indent] == "\t":
+            raise Malformed("indented with a tab", number)
         if indent > value_indent:
             if len(value_block.values[value_key]) < MAX_CONTINUED_CHARS:
                 value_block.values[value_key] += f" {content}"

@@ -4,11 +4,20 @@ import re
 from collections.abc import Iterator
 
 from crible.ecosystems.documents.outline import Block, load_outline
-from crible.ecosystems.manifest import Entry, Malformed, Manifest, Read, Root, folders_beside
+from crible.ecosystems.manifest import (
+    Entry,
+    Malformed,
+    Manifest,
+    Read,
+    Root,
+    cut_short,
+    folders_beside,
+)
 from crible.ecosystems.npm_specs import npm_entry, split_name
 from crible.model.source import SourceFile
 
 _SECTIONS = ("dependencies", "optionalDependencies")
+_DEVELOPMENT = ("devDependencies",)
 _OLD_KEY = re.compile(r"((?:@[^/]+/)?[^/@]+)/([0-9][^/_]*)(?:_[^/]*)?")
 _FIELD = re.compile(r"""\b(tarball|repo|commit|directory|integrity): ['"]?([^,}'"\s]+)""")
 
@@ -30,17 +39,17 @@ def read(source: SourceFile, files: Read) -> Manifest:
         entry.needs = needs.pop(entry.keys[0], [])
     importers = document.block("importers").blocks or {".": document}
     roots = [Root(key) for block in importers.values() for key in _keys(block, _SECTIONS)]
-    for block in importers.values():
-        roots += (Root(key, True) for key in _keys(block, ("devDependencies",)))
-    members = folders_beside(source.path, list(importers))
-    sections = (section for block in importers.values() for section in block.blocks.values())
-    aliases = {
-        name
-        for section in sections
-        for name, one in section.blocks.items()
-        if "specifier" in one.values
-    }
-    return Manifest(entries=entries, roots=roots, members=members, aliases=aliases)
+    roots += (Root(key, True) for block in importers.values() for key in _keys(block, _DEVELOPMENT))
+    declared = [
+        pair for b in importers.values() for pair in _references(b, _SECTIONS + _DEVELOPMENT)
+    ]
+    return Manifest(
+        entries=entries,
+        roots=roots,
+        members=folders_beside(source.path, list(importers)),
+        aliases={name for name, _ in declared},
+        limits=cut_short(_unlisted(declared, entries)),
+    )
 
 
 def _entry(key: str, block: Block) -> Entry:
@@ -66,13 +75,29 @@ def _entry(key: str, block: Block) -> Entry:
     return entry
 
 
-def _keys(block: Block, sections: tuple[str, ...]) -> Iterator[str]:
-    """A reference is a version, or a whole key for an alias. Keys that match nothing do no harm."""
+def _references(block: Block, sections: tuple[str, ...]) -> Iterator[tuple[str, str]]:
     for section in filter(None, map(block.blocks.get, sections)):
-        stated = {name: one.values.get("version", "") for name, one in section.blocks.items()}
-        for name, reference in (section.values | stated).items():
-            reference = _bare(reference)
-            yield from (f"{name}@{reference}", f"{name}/{reference}", reference)
+        yield from section.values.items()
+        yield from ((name, one.values.get("version", "")) for name, one in section.blocks.items())
+
+
+def _keys(block: Block, sections: tuple[str, ...]) -> Iterator[str]:
+    return (key for pair in _references(block, sections) for key in _spellings(*pair))
+
+
+def _spellings(name: str, reference: str) -> tuple[str, ...]:
+    """A reference is a version, or a whole key for an alias. One of these is the package's key."""
+    reference = _bare(reference)
+    return f"{name}@{reference}", f"{name}/{reference}", reference
+
+
+def _unlisted(declared: list[tuple[str, str]], entries: list[Entry]) -> set[str]:
+    keys = {entry.keys[0] for entry in entries}
+    return {
+        name
+        for name, reference in declared
+        if not reference.startswith("link:") and keys.isdisjoint(_spellings(name, reference))
+    }
 
 
 def _bare(key: str) -> str:

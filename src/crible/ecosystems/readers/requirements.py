@@ -25,7 +25,7 @@ MAX_INCLUDE_DEPTH = 30
 _COMMENT = re.compile(r"(?:^|\s)#")
 _OPTION = re.compile(r"(--[a-z-]+|-[a-zA-Z])[\s=]*(.*)")
 _TRAILING_OPTION = re.compile(r"\s--?[a-zA-Z]")
-_VIA = re.compile(r" via(?: (.*))?|   (\S.*)")
+_VIA = re.compile(r"\svia(?:\s(.*))?|\s{3}(\S.*)")
 _FOR_DEVELOPMENT = {"dev", "develop", "development", "test", "tests", "testing", "lint", "docs"}
 _INDEX_OPTIONS: dict[str, IndexRole] = {
     "-i": "main",

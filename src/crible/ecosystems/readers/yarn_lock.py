@@ -1,7 +1,7 @@
 """`yarn.lock`, both Yarn 1's and Berry's."""
 
 from crible.ecosystems.documents.outline import Block, load_outline
-from crible.ecosystems.manifest import Entry, Malformed, Manifest, Read, folders_beside
+from crible.ecosystems.manifest import Entry, Malformed, Manifest, Read, cut_short, folders_beside
 from crible.ecosystems.npm_specs import npm_entry, origin_of, split_name
 from crible.model.source import SourceFile
 
@@ -33,6 +33,9 @@ def read(source: SourceFile, files: Read) -> Manifest:
             folder = entry.location.removeprefix("workspace:")
             manifest.members += folders_beside(source.path, [folder])
         manifest.entries.append(entry)
+    listed = {split_name(key)[0] for entry in manifest.entries for key in entry.keys}
+    needed = {split_name(key)[0] for entry in manifest.entries for key in entry.needs}
+    manifest.limits = cut_short(needed - listed)
     return manifest
 
 
