@@ -40,3 +40,14 @@ def test_a_malicious_package_is_to_be_removed_and_its_text_is_inert():
     text = render_dependencies([flaw("MAL-1", "critical", package, title="\x1b]0;x")], Pen())
     assert "is malicious: remove it" in text
     assert ("\x1b" in text, text.count("\n")) == (False, 2)
+
+
+def test_a_long_list_ends_in_a_table_and_what_is_shipped_goes_first():
+    packages = [AffectedPackage("npm", f"p{n}", "1", "2", "2", True, n == 0) for n in range(16)]
+    findings = [flaw("T-1", "high", package) for package in packages]
+    assert render_dependencies(findings, Pen()).split("\n")[-3:] == [
+        "1 more vulnerable package in uv.lock (--all shows their advisories)",
+        "Worst  Package  Flaws  Upgrade to  Comes in",
+        "high   p0 1         1  2           direct · dev only",
+    ]
+    assert render_dependencies(findings, Pen(), everything=True).count("T-1") == 16

@@ -1,12 +1,14 @@
 """Dependency findings for the terminal: one short block per package, the worst first."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from crible.model.finding import AffectedPackage, Finding, worst_first
-from crible.model.severity import SEVERITIES, worst
+from crible.model.severity import RANK, SEVERITIES, worst
 from crible.render.style import Pen
+from crible.render.tables import Cell, table
 from crible.text import counted, shorten
 
+MAX_PACKAGES_IN_FULL = 15
 MAX_ADVISORIES_SHOWN = 3
 MAX_PLACES_SHOWN = 2
 MAX_VIA_SHOWN = 3
@@ -25,9 +27,50 @@ def render_dependencies(
         if finding.kind == "dependency" and (package := finding.package):
             key = (package.ecosystem, package.name, package.version)
             groups.setdefault(key, []).append(finding)
-    return "\n\n".join(
-        "\n".join(_block(group, pen, folder, everything)) for group in groups.values()
-    )
+    ranked = sorted(groups.values(), key=_urgency)
+    pressing = sum(group[0].known_exploited or _is_malicious(group) for group in ranked)
+    in_full = len(ranked) if everything else max(MAX_PACKAGES_IN_FULL, pressing)
+    blocks = [_block(group, pen, folder, everything) for group in ranked[:in_full]]
+    if rest := ranked[in_full:]:
+        blocks += _in_brief(rest, pen, folder)
+    return "\n\n".join(map("\n".join, blocks))
+
+
+def _urgency(findings: list[Finding]) -> tuple[bool, bool, int, bool]:
+    """`findings` come worst first. At one severity, what is shipped goes before what is not."""
+    dev_only = all(finding.package and finding.package.dev for finding in findings)
+    rank = max(RANK[finding.severity] for finding in findings)
+    return not _is_malicious(findings), not findings[0].known_exploited, -rank, dev_only
+
+
+def _is_malicious(findings: list[Finding]) -> bool:
+    return any(name.startswith("MAL-") for finding in findings for name in finding.advisory_ids)
+
+
+def _in_brief(groups: list[list[Finding]], pen: Pen, folder: str) -> Iterator[list[str]]:
+    """One table for each file, with a line for each package."""
+    rows: dict[str, list[tuple[Cell, ...]]] = {}
+    for findings in groups:
+        for path in dict.fromkeys(finding.file_path or "" for finding in findings):
+            rows.setdefault(path, []).append(
+                _row([f for f in findings if (f.file_path or "") == path])
+            )
+    for path, body in rows.items():
+        heading = f"{counted(len(body), 'more vulnerable package')} in {folder}{path}"
+        yield [
+            pen(heading, "strong") + pen(" (--all shows their advisories)", "faint"),
+            table(("Worst", "Package", "Flaws", "Upgrade to", "Comes in"), body, pen),
+        ]
+
+
+def _row(findings: list[Finding]) -> tuple[Cell, ...]:
+    packages = [finding.package for finding in findings if finding.package]
+    severity = worst(finding.severity for finding in findings)
+    upgrade = packages[0].upgrade_to or "no fix"
+    if packages[0].upgrade_to and not all(package.fixed_in for package in packages):
+        upgrade += " (in part)"
+    name = f"{packages[0].name} {packages[0].version}"
+    return (severity, severity), name, len(findings), upgrade, " · ".join(_standing(packages, 1))
 
 
 def _block(findings: list[Finding], pen: Pen, folder: str, everything: bool) -> list[str]:
@@ -54,7 +97,7 @@ def _block(findings: list[Finding], pen: Pen, folder: str, everything: bool) -> 
 
 
 def _remedy(flaws: list[Finding], package: AffectedPackage, pen: Pen) -> str:
-    if any(name.startswith("MAL-") for flaw in flaws for name in flaw.advisory_ids):
+    if _is_malicious(flaws):
         return pen("is malicious: remove it", "bad")
     unfixed = sum(not (flaw.package and flaw.package.fixed_in) for flaw in flaws)
     if not package.upgrade_to:
