@@ -24,6 +24,8 @@ def anchor_of(language, text):
         ("python", "x = run(a) + \\\n  b", "x = (run(a)\n  + b)"),
         ("javascript", "run({'a': 1}, x => x)", "run({\n  a: 1,\n}, (x) => x);"),
         ("javascript", "run(a, () => { b() })", "run(a, () => { c(); });"),
+        ("javascript", "run(a && (b && c))", "run(a && b && c)"),
+        ("javascript", "run(<p>a <b /></p>)", 'run(<p>\n  a{" "}\n  <b />\n</p>)'),
         ("typescript", "run<{a: B, c: D}>(new E)", "run<{ a: B; c: D }>(new E());"),
         ("java", "class A { void f() { run(a+b); } }", "class A {\nvoid f() {\nrun(a /**/ + b);}}"),
     ],

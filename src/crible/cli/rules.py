@@ -11,6 +11,7 @@ from crible.model.result import SCHEMA
 from crible.render.rules import quoted_code, render_rule, render_rules, rule_details, rule_summary
 from crible.render.style import Pen
 from crible.rules.rule import RuleError, RuleSet
+from crible.settings import Settings
 from crible.text import counted
 from crible.workflows.rules import Trial, find_rule, project_rules, rules_for, try_packs
 
@@ -32,7 +33,8 @@ def command() -> None:
 @options.formats("text", "json")
 def list_rules(language: str | None, form: str, output: Path | None) -> None:
     """List the rules that a scan of this folder would run."""
-    rules = rules_for(_rules_here(), language)
+    settings = options.current_settings()
+    rules = rules_for(_rules_here(settings), language, settings.disable)
     if form == "json":
         emit({"schema": SCHEMA, "rules": [rule_summary(rule) for rule in rules]}, output)
     else:
@@ -44,7 +46,7 @@ def list_rules(language: str | None, form: str, output: Path | None) -> None:
 @options.formats("text", "json")
 def show(rule_id: str, form: str, output: Path | None) -> None:
     """Explain one rule, with its remedy and its examples."""
-    rule = find_rule(_rules_here(disable=()), rule_id)
+    rule = find_rule(_rules_here(options.current_settings()), rule_id)
     if form == "json":
         emit({"schema": SCHEMA} | rule_details(rule), output)
     else:
@@ -71,8 +73,8 @@ def test(ctx: click.Context, packs: tuple[Path, ...], form: str, output: Path | 
     ctx.exit(0 if trial.passed else 1)
 
 
-def _rules_here(**overrides: tuple[str, ...]) -> RuleSet:
-    rules = project_rules(Path.cwd(), options.current_settings(**overrides))
+def _rules_here(settings: Settings) -> RuleSet:
+    rules = project_rules(Path.cwd(), settings)
     for error in rules.errors:
         warn(_described(error))
     return rules

@@ -10,6 +10,7 @@ _BODIES = frozenset(
     | {"else_clause", "elif_clause", "except_clause", "catch_clause", "finally_clause"}
 )
 # Parentheses are dropped, so the nodes whose extent they could change mark it themselves.
+# `&&` does not, since Prettier regroups it.
 _GROUPS = frozenset(
     {"binary_operator", "boolean_operator", "comparison_operator", "not_operator"}
     | {"conditional_expression", "binary_expression", "ternary_expression", "unary_expression"}
@@ -18,6 +19,7 @@ _GROUPS = frozenset(
 _STRINGS = frozenset({"string", "concatenated_string", "string_literal", "template_string"})
 _STRING_TEXT = frozenset({"string_content", "string_fragment", "escape_sequence"})
 _NUMBERS = frozenset({"integer", "float", "number"})
+_JSX_SPACES = ('{" "}', "{' '}")
 _ESCAPED_QUOTE = re.compile(r"""\\(['"])""")
 
 
@@ -35,7 +37,9 @@ def tokens(node: Node, data: bytes, limit: int) -> list[str]:
             pending += reversed(_string_parts(item, data))
         elif item.type == "pair" and (key := item.children[0]).type == "string":
             pending += reversed([_text(key, data).strip("'\""), *item.children[1:]])
-        elif item.type in _GROUPS:
+        elif item.type == "jsx_expression" and _text(item, data) in _JSX_SPACES:
+            continue
+        elif item.type in _GROUPS and not any(child.type == "&&" for child in item.children):
             pending += reversed(["(", *item.children, ")"])
         elif item.child_count:
             pending += reversed(item.children)

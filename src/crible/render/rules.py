@@ -9,7 +9,7 @@ from crible.render.terminal import wrapped
 from crible.rules.rule import Example, Rule
 from crible.text import counted
 
-_SUMMARY = ("id", "title", "kind", "engine", "severity", "confidence", "cwe", "owasp", "pack")
+_SUMMARY = ("id", "title", "severity", "confidence", "cwe", "owasp", "pack")
 
 
 def rule_summary(rule: Rule) -> dict[str, Any]:
@@ -41,8 +41,9 @@ def render_rule(rule: Rule, pen: Pen) -> str:
     if rule.description:
         lines += ["", *wrapped(rule.description, pen)]
     lines += ["", pen("Remedy", "strong"), *wrapped(rule.recommendation, pen, 2)]
-    lines += ["", pen("Flagged", "bad"), *_examples(rule.hit, pen)]
-    lines += ["", pen("Not flagged", "good"), *_examples(rule.miss, pen)]
+    if rule.hit:
+        lines += ["", pen("Flagged", "bad"), *_examples(rule.hit, pen)]
+        lines += ["", pen("Not flagged", "good"), *_examples(rule.miss, pen)]
     return "\n".join(lines)
 
 

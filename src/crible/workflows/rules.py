@@ -69,22 +69,25 @@ def project_packs(root: Path, paths: Sequence[str]) -> tuple[dict[str, str], lis
 
 
 def project_rules(root: Path, settings: Settings) -> RuleSet:
+    """The built-in rules and the project's, those that it disables included."""
     packs, errors = project_packs(root, settings.rules)
-    rules = load_rules(packs, settings.disable)
+    rules = load_rules(packs)
     return replace(rules, errors=(*errors, *rules.errors))
 
 
-def rules_for(rules: RuleSet, language: str | None) -> list[Rule]:
+def rules_for(rules: RuleSet, language: str | None, disabled: Sequence[str] = ()) -> list[Rule]:
     """In the order of their ids. With a language, only those that name it."""
-    known = sorted({name for rule in rules.rules for name in rule.languages})
+    off = {rule_id.upper() for rule_id in disabled}
+    every = [rule for rule in _with_fixed_checks(rules) if rule.id not in off]
+    known = sorted({name for rule in every for name in rule.languages})
     if language and language.lower() not in known:
         raise NotFound(f"no rule is for {language}", f"Known: {', '.join(known)}.")
-    chosen = (r for r in rules.rules if not language or language.lower() in r.languages)
+    chosen = (r for r in every if not language or language.lower() in r.languages)
     return sorted(chosen, key=lambda rule: rule.id)
 
 
 def find_rule(rules: RuleSet, rule_id: str) -> Rule:
-    for rule in rules.rules:
+    for rule in _with_fixed_checks(rules):
         if rule.id == rule_id.strip().upper():
             return rule
     raise NotFound(f"no rule has the id {rule_id}", "`crible rules list` shows them all.")
@@ -103,7 +106,7 @@ def compile_errors(rules: RuleSet) -> list[RuleError]:
 def try_packs(root: Path, settings: Settings, paths: Sequence[Path] = ()) -> Trial:
     """Compile the packs at `paths`, or else all that are in force, and run their examples."""
     if not paths:
-        rules = project_rules(root, replace(settings, disable=()))
+        rules = project_rules(root, settings)
         return _trial(rules, rules.rules, compile_errors(rules))
     named = {file.resolve(): file.as_posix() for path in paths for file in _pack_files(path)}
     packs = {name: _read(file) for file, name in named.items()}
@@ -126,6 +129,28 @@ def try_examples(rules: RuleSet, chosen: Iterable[Rule]) -> list[Failure]:
         for index, example in enumerate(examples, 1)
         for message in _faults(rules, rule, example, should_hit=kind == "hit")
     ]
+
+
+def _with_fixed_checks(rules: RuleSet) -> list[Rule]:
+    """Secrets and dependency hygiene are in no pack, but users look their ids up all the same."""
+    from crible.reading.dependencies.hygiene_rules import HYGIENE_RULES, OWASP
+    from crible.reading.secrets import secret_rules
+
+    hygiene = [
+        Rule(
+            **check._asdict(),
+            confidence="high",
+            owasp=OWASP,
+            languages=("dependencies",),
+            engine="config",
+            match={},
+            hit=(),
+            miss=(),
+            pack="built-in:hygiene",
+        )
+        for check in HYGIENE_RULES.values()
+    ]
+    return [*rules.rules, *secret_rules(), *hygiene]
 
 
 def _trial(rules: RuleSet, chosen: Sequence[Rule], errors: list[RuleError]) -> Trial:

@@ -122,7 +122,7 @@ def _shape(word: object, safe: tuple[Name, ...]) -> Condition:
         made = values.makeup(scopes, node)
         unknown = [joined for part, joined in made.unknown if not _is_safe(scopes, part, safe)]
         if not unknown:
-            return "text" if made.has_text and not made.unknown else "constant"
+            return "text" if made.has_text and made.spelled_out and not made.unknown else "constant"
         is_object = values.settled(scopes, node).type in nodes.OBJECTS
         return "built" if made.has_text and any(unknown) and not is_object else "variable"
 

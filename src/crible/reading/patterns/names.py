@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from crible.errors import InvalidInput
 from crible.reading.patterns.words import words_of
@@ -49,7 +50,7 @@ class Name:
 
 
 def texts_of(given: object, key: str) -> list[str]:
-    listed = given if isinstance(given, list) else [given]
+    listed: list[Any] = given if isinstance(given, list) else [given]
     if not listed or not all(isinstance(item, str) and item.strip() for item in listed):
         raise InvalidInput(f"`{key}` must be a text, or a list of texts")
     return listed

@@ -44,6 +44,8 @@ class Makeup:
     pieces: list[str] = field(default_factory=list)
     """The literal text, with `{}` for each unknown part."""
     unknown: list[Part] = field(default_factory=list)
+    spelled_out: bool = True
+    """False if a part is harmless, but not written here: a number, or a name in capitals."""
 
     @property
     def has_text(self) -> bool:
@@ -66,6 +68,8 @@ def makeup(scopes: Scopes, value: Node) -> Makeup:
         elif (inner := _inner(scopes, node)) is None:
             made.pieces.append("{}")
             made.unknown.append((node, joined))
+        elif not inner and (node.type in nodes.NAMES or nodes.member(node)):
+            made.spelled_out = False
         else:
             pending += ((part, joined or joins) for part, joins in reversed(inner))
     return made

@@ -12,6 +12,9 @@ from crible.reading.syntax import Parsed, lineage
 MAX_STEPS = 2_000_000
 """Nodes visited for one file. Real files take thousands; only extreme ones come near it."""
 
+_BYTES_PER_STEP = 1000
+_STEPS_PER_COMMENT = 100  # a run of comments is searched one by one
+
 _WORDS_ONLY = bytes(
     byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_$" else ord(" ")
     for byte in range(256)
@@ -36,11 +39,14 @@ class Words:
     def paths_to(self, word: bytes) -> Iterator[list[Node]]:
         """The lineage of each token that holds `word`, comments aside."""
         needle = b" " + word + b" "
+        self.spend(len(self._spaced) // _BYTES_PER_STEP)
         start = self._spaced.find(needle)
         while start >= 0:
             token = self._root.descendant_for_byte_range(start, start + len(word))
             if token and not token.is_extra and token != self._root:
                 yield self.lineage(token)
+            else:
+                self.spend(_STEPS_PER_COMMENT)
             start = self._spaced.find(needle, start + 1)
 
     def lineage(self, node: Node) -> list[Node]:

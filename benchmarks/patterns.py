@@ -1,0 +1,44 @@
+"""What the code rules cost, as a ratio to parsing the same files.
+
+python benchmarks/patterns.py PATH_TO_DJANGO/django
+"""
+
+import sys
+from pathlib import Path
+from time import process_time
+
+from measure import Scorecard
+
+from crible.model.source import SourceFile
+from crible.reading.languages import language_of
+from crible.reading.patterns import CodeRules
+from crible.reading.syntax import parse
+from crible.rules.loader import load_rules
+from crible.text import decode
+
+
+def main(folder: Path) -> int:
+    rules = CodeRules(load_rules())
+    files, parsing, matching = 0, 0.0, 0.0
+    for path in sorted(folder.rglob("*")):
+        if not path.is_file() or ".min." in path.name:
+            continue
+        source = SourceFile(path.relative_to(folder).as_posix(), decode(path.read_bytes()))
+        language = language_of(source)
+        if language is None or language == "html":
+            continue
+        start = process_time()
+        parsed = parse(source, language)
+        middle = process_time()
+        rules.check(parsed)
+        files += 1
+        parsing += middle - start
+        matching += process_time() - middle
+    card = Scorecard()
+    card.note("CPU", f"{files:,} files, parsing {parsing:.2f} s, code rules {matching:.2f} s")
+    card.at_most("code rules over parsing", matching / parsing, 1)
+    return card.status
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1])))
