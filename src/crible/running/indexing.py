@@ -1,6 +1,8 @@
 """Turns a log's events into a trace database."""
 
 import errno
+import gc
+import math
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -12,7 +14,7 @@ from crible.running.replay.machine import Machine
 from crible.running.store import NewTrace
 from crible.running.strace.events import EXECS, Call, Event, Exit, Signal, Unparsed
 from crible.running.strace.order import parents_first
-from crible.running.strace.values import split_arguments
+from crible.running.strace.values import readable, split_arguments
 from crible.running.tables import Tables
 from crible.version import __version__
 
@@ -24,9 +26,10 @@ REMEMBERED_CHARS = 24_000_000
 _DISK_FULL = "the disk is full"
 _CHARS_PER_ENTRY = 150
 _MAX_ARGUMENTS = 6
-_NO_ARGUMENTS = (None,) * _MAX_ARGUMENTS
+_NULL = math.nan  # SQLite stores it as NULL, and Python binds it ten times as fast as None.
+_NO_ARGUMENTS = (_NULL,) * _MAX_ARGUMENTS
 
-_Arguments = tuple[Sequence[str], tuple[int | None, ...]]
+_Arguments = tuple[Sequence[str], tuple[float, ...]]
 
 
 class Indexer:
@@ -62,7 +65,7 @@ class Indexer:
                 event.text = self.machine.secrets.hide_in_execution(event)
             event.args, ids = known.get(event.text) or self._split(event.text)
             rows += (event.id, event.pid, event.time, event.name)
-            rows += (event.result, event.errno, event.duration)
+            rows += (event.result, event.errno or _NULL, event.duration or _NULL)
             rows += ids
             replay(event)
             if event.id % BATCH_CALLS == 0 or self._remembered > self._flush_at:
@@ -93,7 +96,7 @@ class Indexer:
 
     def _new_text(self, raw: str) -> int:
         self._text_ids[raw] = self._text_count = self._text_count + 1
-        self._texts += (self._text_count, raw)
+        self._texts += (self._text_count, raw, ("\\" in raw and readable(raw)) or _NULL)
         self._remembered += _CHARS_PER_ENTRY
         return self._text_count
 
@@ -115,6 +118,9 @@ class Indexer:
 def indexing(trace: NewTrace, origin: Origin) -> Iterator[Indexer]:
     """An indexer for a new trace. A failure to write becomes an error that names its cause."""
     tables = None
+    # Indexing makes millions of small objects and no cycle: looking for some only costs time.
+    collecting = gc.isenabled()
+    gc.disable()
     try:
         tables = Tables(trace.connect())
         yield Indexer(tables, origin)
@@ -126,6 +132,8 @@ def indexing(trace: NewTrace, origin: Origin) -> Iterator[Indexer]:
             raise
         raise _unwritable(trace, _DISK_FULL) from error
     finally:
+        if collecting:
+            gc.enable()
         if tables:
             with suppress(sqlite3.Error):
                 tables.close()

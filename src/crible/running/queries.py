@@ -49,7 +49,9 @@ def search(database: Path, text: str, limits: QueryLimits = DEFAULT_LIMITS) -> R
     """The calls, signals and exits that contain `text`, in any letter case. It has no syntax."""
     if not text:
         raise InvalidInput("There is nothing to search for")
-    return _answer(database, _SEARCH, {"text": quote(text)[1:-1]}, limits)
+    return _answer(
+        database, _SEARCH, {"text": quote(text)[1:-1] if text.isascii() else text}, limits
+    )
 
 
 def schema_text() -> str:

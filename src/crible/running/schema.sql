@@ -21,7 +21,8 @@ CROSS JOIN typed_texts t ON t.id = CASE p.position
     WHEN 0 THEN c.a0 WHEN 1 THEN c.a1 WHEN 2 THEN c.a2 WHEN 3 THEN c.a3 WHEN 4 THEN c.a4 ELSE c.a5 END;
 
 CREATE VIEW search AS  -- substring search in arguments, signals and exits: WHERE raw LIKE '%text%'
-SELECT c.id AS syscall_id, c.pid, c.name, f.raw
+SELECT c.id AS syscall_id, c.pid, c.name,
+       f.raw  -- of binary data, only the readable runs
 FROM text_index f
 CROSS JOIN calls c ON c.a0 = f.rowid OR c.a1 = f.rowid OR c.a2 = f.rowid
                    OR c.a3 = f.rowid OR c.a4 = f.rowid OR c.a5 = f.rowid
@@ -165,10 +166,15 @@ CREATE TABLE calls (
 CREATE TABLE positions (position INTEGER PRIMARY KEY);
 INSERT INTO positions VALUES (0), (1), (2), (3), (4), (5);
 
-CREATE TABLE texts (id INTEGER PRIMARY KEY, raw TEXT NOT NULL);
+-- Indexing the escapes of binary data would double the cost of a trace, and find nothing.
+CREATE TABLE texts (id INTEGER PRIMARY KEY, raw TEXT NOT NULL, readable TEXT);
+CREATE VIEW searched_texts AS SELECT id, coalesce(readable, raw) AS raw FROM texts;
 CREATE VIRTUAL TABLE text_index USING fts5(
-    raw, content = texts, content_rowid = id, tokenize = trigram, detail = none, columnsize = 0
+    raw, content = searched_texts, content_rowid = id,
+    tokenize = trigram, detail = none, columnsize = 0
 );
+-- Fewer and later merges: they would take half of the indexing time.
+INSERT INTO text_index (text_index, rank) VALUES ('hashsize', 16000000), ('automerge', 16), ('crisismerge', 64);
 CREATE VIEW typed_texts AS
 SELECT id, raw,
        CASE WHEN raw GLOB '"*' THEN 'string'

@@ -44,7 +44,9 @@ class NewTrace:
             self.path = Path(name)
 
     def connect(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(self.path, timeout=60, check_same_thread=False)
+        connection = sqlite3.connect(
+            self.path, timeout=60, check_same_thread=False, cached_statements=24
+        )
         connection.executescript(
             f"PRAGMA synchronous = OFF; PRAGMA cache_size = -16000; BEGIN;"
             f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"

@@ -4,12 +4,13 @@ import json
 import sqlite3
 from collections import defaultdict
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 from typing import Any
 
 from crible.running.strace.events import UNKNOWN_PID
 
-ROWS_PER_STATEMENT = 200
-"""One statement with many rows costs about half as much as `executemany`."""
+VALUES_PER_STATEMENT = 26_000
+"""Few, large statements: after each one the writing thread must wait for Python's lock."""
 
 _ON_CONFLICT = {
     "transfers": "ON CONFLICT DO UPDATE SET bytes = bytes + excluded.bytes,"
@@ -31,9 +32,10 @@ class Tables:
         """The waiting rows of each table, end to end."""
         self._connection = connection
         self._indexed = 0
-        # SQLite releases Python's lock, so a batch's text is indexed while the next is parsed.
-        self._indexer = ThreadPoolExecutor(1)
-        self._indexing: Future[None] | None = None
+        # SQLite releases Python's lock, so one batch is written while the next is parsed.
+        self._writer = ThreadPoolExecutor(1)
+        self._writing: Future[None] | None = None
+        self._columns = cache(self._read_columns)
 
     def add(self, table: str, *row: object) -> None:
         self.values[table] += row
@@ -44,11 +46,10 @@ class Tables:
 
     def flush(self) -> None:
         self._wait()
-        for table, values in self.values.items():
-            if values:
-                self._insert(table, values)
-                values.clear()
-        self._indexing = self._indexer.submit(self._index_and_commit)
+        batch = {table: values.copy() for table, values in self.values.items() if values}
+        for values in self.values.values():
+            values.clear()
+        self._writing = self._writer.submit(self._write, batch)
 
     def finish(self, first_pid: int | None) -> None:
         self.flush()
@@ -62,25 +63,28 @@ class Tables:
         self._wait()
 
     def close(self) -> None:
-        self._indexer.shutdown()
+        self._writer.shutdown()
         self._connection.close()
 
     def _wait(self) -> None:
-        if self._indexing:
-            self._indexing.result()
+        if self._writing:
+            self._writing.result()
 
     def _insert(self, table: str, values: list[Any]) -> None:
         width = len(self._columns(table))
         row = "(" + ",".join("?" * width) + ")"
-        for start in range(0, len(values), width * ROWS_PER_STATEMENT):
-            some = values[start : start + width * ROWS_PER_STATEMENT]
+        step = VALUES_PER_STATEMENT // width * width
+        for start in range(0, len(values), step):
+            some = values[start : start + step]
             rows = ",".join([row] * (len(some) // width))
             conflict = _ON_CONFLICT.get(table, "")
             self._connection.execute(f"REPLACE INTO {table} VALUES {rows} {conflict}", some)
 
-    def _index_and_commit(self) -> None:
+    def _write(self, batch: dict[str, list[Any]]) -> None:
+        for table, values in batch.items():
+            self._insert(table, values)
         self._connection.execute(
-            "INSERT INTO text_index (rowid, raw) SELECT id, raw FROM texts WHERE id > ?",
+            "INSERT INTO text_index (rowid, raw) SELECT * FROM searched_texts WHERE id > ?",
             (self._indexed,),
         )
         self._connection.commit()
@@ -93,5 +97,5 @@ class Tables:
                     f"UPDATE {table} SET {column} = ? WHERE {column} = ?", (pid, UNKNOWN_PID)
                 )
 
-    def _columns(self, table: str) -> list[str]:
+    def _read_columns(self, table: str) -> list[str]:
         return [row[1] for row in self._connection.execute(f"PRAGMA table_info({table})")]

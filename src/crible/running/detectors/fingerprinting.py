@@ -16,10 +16,13 @@ FINGERPRINTING = Behaviour(
 )
 
 SUSPICIOUS_SCORE = 8
-"""A unique trait scores 4, another 2, and a routine one 1. pip and npm stay at 5 or less."""
+_UNIQUE, _PLAIN, _ROUTINE = 4, 2, 1
 
 _TRAITS = PathTable(knowledge("fingerprinting")["traits"])
-_SCORES = {t["what"]: 4 if "unique" in t else 1 if "routine" in t else 2 for t in _TRAITS.kinds}
+_SCORES = {
+    t["what"]: _UNIQUE if "unique" in t else _ROUTINE if "routine" in t else _PLAIN
+    for t in _TRAITS.kinds
+}
 _BY_COMMAND = {command: t["what"] for t in _TRAITS.kinds for command in t["commands"]}
 
 
@@ -27,8 +30,10 @@ def detect(facts: Facts) -> Iterator[Finding]:
     seen: dict[str, int] = {}
     for syscall_id, what in sorted(_sightings(facts)):
         seen.setdefault(what, syscall_id)
-    if sum(_SCORES[what] for what in seen) >= SUSPICIOUS_SCORE:
-        unique = any("unique" in trait for trait in _TRAITS.kinds if trait["what"] in seen)
+    unique = any(_SCORES[what] == _UNIQUE for what in seen)
+    # The kernel does not count here: uname is also how a program learns its host's name.
+    telling = [what for what in seen if _SCORES[what] > _ROUTINE and what != _BY_COMMAND["uname"]]
+    if sum(_SCORES[what] for what in seen) >= SUSPICIOUS_SCORE or (unique and len(telling) > 1):
         sent = next((c for c in facts.flows.contacts if c.id > max(seen.values())), None)
         yield FINGERPRINTING.finding(
             "Fingerprints the machine",

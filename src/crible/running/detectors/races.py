@@ -48,19 +48,22 @@ def _opened_to_all(facts: Facts) -> set[str]:
 
 def _judge(facts: Facts, path: str, history: list[Access], chosen: bool) -> Finding | None:
     """`chosen` says that the user named the path on the command line."""
-    check = None
+    check = creation = None
+    owned = was_owned = False
     for access in history:
         if _claims(access):
-            return None
-        if access.action in ("check", "delete"):
+            owned = was_owned = True
+        elif owned:
+            owned = access.action != "delete"
+        elif access.action in ("check", "delete"):
             check = access
         elif access.errno or access.action not in _USES:
             continue
         elif check and _trusts(facts, check, access, chosen):
             return _race(facts, path, check, access)
-        elif "O_CREAT" in access.flags:
-            return _unsafe_creation(facts, path, access, chosen)
-    return None
+        elif "O_CREAT" in access.flags and not was_owned:
+            creation = creation or access
+    return creation and _unsafe_creation(facts, path, creation, chosen)
 
 
 def _claims(access: Access) -> bool:
@@ -79,10 +82,8 @@ def _trusts(facts: Facts, check: Access, use: Access, chosen: bool) -> bool:
     if use.action in ("read", "execute"):
         # Interpreters and compilers look at the input that they were given before they open it.
         asked_permission = check.pid == use.pid and "R_OK" in check.flags
-        running = facts.running(use.pid, use.id)
-        is_script = (
-            running and running.script and joined(running.folder, running.script.text) in use.names
-        )
+        run = facts.running(use.pid, use.id)
+        is_script = run and run.script and joined(run.folder, run.script.text) in use.names
         return not is_script and (asked_permission or not chosen)
     return not chosen
 

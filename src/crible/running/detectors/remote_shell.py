@@ -17,20 +17,19 @@ REMOTE_SHELL = Behaviour(
 
 
 def detect(facts: Facts) -> Iterator[Finding]:
-    for run in facts.executions if facts.flows.internet else ():
+    sockets = {c.stream_id: c for c in facts.connections if c.port or not c.errno}
+    for run in facts.executions if sockets else ():
         takes_commands = run.script is not None and run.script.kind == "input"
-        if takes_commands and (peer := _direct(facts, run) or _relayed(facts, run)):
+        peer = sockets.get(run.stdin or 0) or (_relayed(facts, run) if takes_commands else None)
+        if peer and (takes_commands or run.name in SHELLS):
             kind = "bind" if peer.kind == "accept" else "reverse"
             yield REMOTE_SHELL.finding(
                 f"A shell is wired to a socket ({kind} shell)",
-                f"{run.name} takes its commands from a connection with {label(peer)}. Whoever is "
-                "at the other end can run anything.",
+                f"The input of {run.name} is a connection with {label(peer)}. Whoever is at the "
+                f"other end {'can run anything' if takes_commands else 'feeds its script'}.",
                 [peer.id, run.id],
+                severity=None if takes_commands else "high",
             )
-
-
-def _direct(facts: Facts, run: Execution) -> Connection | None:
-    return facts.flows.internet.get(run.stdin or 0)
 
 
 def _relayed(facts: Facts, run: Execution) -> Connection | None:

@@ -85,8 +85,11 @@ def _lapse(facts: Facts, access: Access) -> tuple[str, str] | None:
         if is_under(path, usual):
             return usual, variable
     top = "/".join(path.split("/")[:2])
-    if access.action == "read" and (_is_installed_there(facts, top) or top == "~/.local"):
+    own_code = access.action == "read" or "__pycache__" in path
+    if own_code and (top == "~/.local" or _is_installed_there(facts, top)):
         return None
+    if any(is_under(facts.homes.short(e.folder or ""), top) for e in facts.executions[:1]):
+        return None  # The user chose to work there.
     return (top, "") if top.startswith("~/.") or _OWN_FILE.match(path) else None
 
 

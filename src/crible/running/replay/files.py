@@ -90,8 +90,7 @@ class Files:
             action, stream = "list", self._descriptors.new("file", f"{path}/(unnamed)", call.note)
             stream.deleted = True
         elif not stream:
-            if writes or not call.note:
-                real = self._paths.real(path, follow=True) if writes or self._paths.links else path
+            real = self._paths.real(path, follow=True)
             if call.note and (noted := note_text(call.note))[:1] == "/":
                 real = path if path.startswith("/proc/") and noted.startswith("/proc/") else noted
             stream = self._descriptors.new("file", real, call.note)
@@ -111,7 +110,7 @@ class Files:
             else:
                 on_link = "NOFOLLOW" in call.text or call.name.startswith(("lstat", "readlink"))
                 how = "lstat" if on_link else "stat"
-            self._rows += (call.id, task.process.pid, "check", path, None, None, how, call.errno)
+            self.record(task, call, "check", path, self._paths.real(path, follow=False), None, how)
 
     def _change(self, action: str, place: Place, task: Task, call: Call) -> None:
         if path := self._paths.of(task, call, place):

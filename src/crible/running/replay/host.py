@@ -16,7 +16,7 @@ REMEMBERED_PATHS = 4096
 class Host:
     def __init__(self, tables: Tables, origin: Origin) -> None:
         self._tables = tables
-        self._here = origin.on_this_machine
+        self.here = origin.on_this_machine
         self._recorded = origin.mode != "import"
         self._commands = _system_commands() if self._recorded else frozenset()
         self.real_folder = lru_cache(REMEMBERED_PATHS)(self._real_folder)
@@ -27,7 +27,7 @@ class Host:
             self._tables.add("host_facts", path, "shadows")
 
     def _real_folder(self, folder: str) -> str:
-        if not self._here or folder.startswith(("/proc", "/dev/fd")):
+        if not self.here or folder.startswith(("/proc", "/dev/fd")):
             return folder
         with suppress(OSError, ValueError):
             real = os.path.realpath(folder)

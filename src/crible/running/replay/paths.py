@@ -45,6 +45,8 @@ class Paths:
 
     def real(self, path: str, *, follow: bool) -> str:
         """Resolve the links among the folders of `path`, and with `follow` its last part too."""
+        if not (self.links or self._host.here):
+            return path
         for _ in range(MAX_LINK_HOPS if self.links else 0):
             link = path if follow else path.rpartition("/")[0]
             while link and link not in self.links:

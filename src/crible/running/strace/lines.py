@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Literal
 
 from crible.running.strace.events import (
     FORKS,
@@ -15,25 +17,32 @@ from crible.running.strace.events import (
 )
 from crible.running.strace.values import NOTE, STRING, number, unescape
 
+REMEMBERED_OUTCOMES = 1024
+
+_Outcome = tuple[int | None, str | None, str | None, float | None]
+"""A call's result, errno, note and duration."""
+
+_FIRST_HALF = " <unfinished ...>"
 _DAY = 86_400
 _EARLIEST_DATE = 100_000_000
 """A smaller count of seconds is the time since the line before (`-r`)."""
 
 _RESULT = (
-    r"\) += (-?\d{1,20}|0x[0-9a-f]{1,16}|\?)"
+    r"(-?\d{1,20}|0x[0-9a-f]{1,16}|\?)"
     rf"(?:({NOTE}(?:\(deleted\))?)|<[^<>]*>)?"
     r"(?: /\* (\d{1,9}) in strace's PID NS \*/| /\*[^<>]*\*/)?"
     r"(?: (E[A-Z0-9_]+))?(?: \((?:[^<>]|<[^<>]*>)*\)| [A-Z][\w|]*| <unavailable>)?"
     r"(?: <(\d+(?:\.\d+)?)>)?$"
 )
-_OWN_STYLE = re.compile(rf"(\d{{1,8}}) +(\d{{10}}\.\d+) (\w+)\((.*){_RESULT}", re.ASCII)
+_OUTCOME = re.compile(_RESULT, re.ASCII)
+_OWN_PREFIX = re.compile(r"(\d{1,8}) +(\d{10}\.\d+) (?:(\w+)\(|<\.\.\. \w+ resumed>)", re.ASCII)
 _PREFIX = re.compile(
     r"(?:\[pid +(\d{1,8})(?:<[^>]*>)?\] |(\d{1,8})(?:<[^>]*>)? )? *"
     r"(?:(\d\d:\d\d:\d\d(?:\.\d+)?|\d{1,12}\.\d+|\d{9,12}) +)?(?:\(\+ *[\d.]+\) )?"
     r"(?:\[ *[\da-f?]+\] ){0,2}",
     re.ASCII,
 )
-_WHOLE = re.compile(rf"(\w+|\?+)\((.*){_RESULT}", re.ASCII | re.DOTALL)
+_WHOLE = re.compile(rf"(\w+|\?+)\((.*)\) += {_RESULT}", re.ASCII | re.DOTALL)
 _BEGUN = re.compile(r"([a-z_][a-z0-9_]*|\?+)\(")
 _UNFINISHED = re.compile(r" ?<(?:unfinished|detached|pid changed to (\d{1,8})) \.\.\.>$")
 _RESUMED = re.compile(r"<\.\.\. (\w+|\?+) resumed> ?")
@@ -67,23 +76,44 @@ class LogReader:
         self._announced: set[int] = set()
         self._begun: dict[int, Call] = {}
         self._broken: tuple[int, float | None, str] | None = None
+        self._broken_at = 0
         self._clock = 0.0
         self._days = 0
         self._line = 0
 
     def events(self, lines: Iterable[str]) -> Iterator[Event]:
-        own_style = _OWN_STYLE.match
         for line in lines:
             self._line += 1
-            # Most lines of most logs: worth a path of their own.
-            if line[-4:] != "...>" and (found := own_style(line)):
-                pid, time, name, text, *result = found.groups()
-                self.dated = True
-                yield _returned(int(pid), float(time), name, text, *result)
-            else:
+            if not (own_style := _OWN_PREFIX.match(line)):
+                yield from self._read(line)
+            elif call := self._read_quickly(own_style, line[own_style.end() :]):
+                yield call
+            elif call is not False:
                 yield from self._read(line)
         yield from self._drop_broken()
         yield from self._begun.values()
+
+    def _read_quickly(self, prefix: re.Match[str], rest: str) -> Call | Literal[False] | None:
+        """The usual lines of Crible's own style. False for a call's first half; None to pass."""
+        written_pid, time, name = prefix.groups()
+        pid = int(written_pid)
+        self.dated = True
+        if rest[-4:] == "...>":
+            if not name or name in FORKS or pid in self._begun or rest[-17:] != _FIRST_HALF:
+                return None
+            self._begun[pid] = Call(pid, float(time), name, rest[:-17])
+            return False
+        text, _, tail = rest.rpartition(" = ")
+        text = text.rstrip()
+        if text[-1:] != ")" or not (outcome := _outcome(tail)):
+            return None
+        if name:
+            return Call(pid, float(time), name, text[:-1], *outcome)
+        if outcome[0] is None or not (call := self._begun.pop(pid, None)):
+            return None
+        call.text += text[:-1]
+        call.result, call.errno, call.note, call.duration = outcome
+        return call
 
     def _read(self, line: str) -> Iterator[Event]:
         line = line.rstrip()
@@ -135,11 +165,11 @@ class LogReader:
                 yield Forking(pid, time)
         elif whole := _WHOLE.match(body):
             name, text, *result = whole.groups()
-            text = text.removesuffix(" <unfinished ...>")
-            yield self._noticed(_returned(pid, time, name, text, *result))
+            text = text.removesuffix(_FIRST_HALF)
+            yield self._noticed(Call(pid, time, name, text, *_decoded(*result)))
         else:
             # On stderr, the program's own output and strace's remarks cut a line in two.
-            self._broken = (pid, time, body)
+            self._broken, self._broken_at = (pid, time, body), self._line
 
     def _noticed(self, call: Call) -> Call:
         if call.name == "write" and call.text[:2] in ("1,", "2,", "1<", "2<"):
@@ -210,34 +240,24 @@ class LogReader:
 
     def _drop_broken(self) -> Iterator[Event]:
         if self._broken:
-            yield Unparsed(UNKNOWN_PID, None, self.source, self._line - 1, self._broken[2])
+            yield Unparsed(UNKNOWN_PID, None, self.source, self._broken_at, self._broken[2])
             self._broken = None
 
     def _unparsed(self, text: str) -> Unparsed:
         return Unparsed(UNKNOWN_PID, None, self.source, self._line, text)
 
 
-def _returned(
-    pid: int,
-    time: float | None,
-    name: str,
-    text: str,
-    value: str,
-    note: str | None,
-    outer_pid: str | None,
-    errno: str | None,
-    duration: str | None,
-) -> Call:
-    if value == "0":
-        result: int | None = 0
-    elif outer_pid and name in FORKS:
-        result = int(outer_pid)
-    elif value[0] in "-123456789" and len(value) < 19:
-        result = int(value)
-    else:
-        result = number(value)
-    seconds = float(duration) if duration else None
-    return Call(pid, time, name, text, result, errno, note and note[1:], seconds)
+@lru_cache(REMEMBERED_OUTCOMES)
+def _outcome(tail: str) -> _Outcome | None:
+    return _decoded(*found.groups()) if (found := _OUTCOME.match(tail)) else None
+
+
+def _decoded(
+    value: str, note: str | None, outer_pid: str | None, errno: str | None, duration: str | None
+) -> _Outcome:
+    """In a pid namespace, the pid that a call returns is not the one that lines carry."""
+    result = int(outer_pid) if outer_pid else number(value)
+    return result, errno, note and note[1:], float(duration) if duration else None
 
 
 def _without_echo(call: Call) -> str:

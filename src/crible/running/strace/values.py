@@ -7,7 +7,8 @@ from typing import NamedTuple
 MAX_NESTING = 10
 """An argument with deeper brackets is kept in one piece with those that follow it."""
 
-STRING = r'"(?:[^"\\]++|\\.)*+"'
+# The first branch is only for speed: most strings hold no escaped quote.
+STRING = r'"(?>[^"]*+(?<!\\)"|[^"\\]*+(?:\\.[^"\\]*+)*+")'
 
 # What -y adds to a descriptor. In a path, strace escapes angle brackets but no other kind.
 NOTE = rf'<(?:[/\\][^<>]*+(?:<[^<>]*+>)?|[A-Za-z{{](?:->|{STRING}|[^<>"])*+)>'
@@ -25,6 +26,8 @@ split_arguments = _argument_pattern().findall
 
 _STRINGS = re.compile(rf"({STRING})(\.\.\.)?")
 _BUFFERS = re.compile(rf"iov_base=({STRING})(\.\.\.)?|{STRING}")
+_NUMERIC_ESCAPE = re.compile(r"\\[0-7x]")
+_PRINTABLE_RUN = re.compile("[^\x00-\x1f\x7f-\x9f\ufffd]{3,}")
 _NUMBER = re.compile(r"-?(?:0x[0-9a-f]+|\d+)")
 _ADDRESS = re.compile(
     rf"sa_family=AF_(?:INET6?, sin6?_port=htons\((\d+)\), [^\"]*({STRING})"
@@ -53,6 +56,13 @@ def unescape(escaped: str) -> bytes:
 def as_text(escaped: str) -> str:
     """Bytes that are not UTF-8 stay spelled out, so that no two names become one."""
     return unescape(escaped).decode(errors="backslashreplace") if "\\" in escaped else escaped
+
+
+def readable(argument: str) -> str | None:
+    """What can be read in an argument that has bytes written as numbers, as `strings` finds it."""
+    if not _NUMERIC_ESCAPE.search(argument):
+        return None
+    return "·".join(_PRINTABLE_RUN.findall(unescape(argument).decode(errors="replace"))) or "·"
 
 
 def string(argument: str) -> str | None:
@@ -90,6 +100,8 @@ def shown_data(argument: str) -> bytes:
 
 def number(argument: str) -> int | None:
     """The number that an argument starts with, in strace's three bases, as SQLite can hold it."""
+    if len(argument) < 19 and argument.isdecimal() and argument[0] != "0":
+        return int(argument)
     if not (found := _NUMBER.match(argument)):
         return None
     digits = found[0][:21]

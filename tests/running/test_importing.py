@@ -1,0 +1,194 @@
+"""Logs that people already have, in every usual style."""
+
+import gzip
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crible.model.tracing import address_label
+from crible.running.strace.lines import LogReader
+from crible.running.strace.values import quote, split_arguments, string
+
+SAMPLES = (
+    *("01-plain.log", "02-f-stderr-mixed.log", "03-f-threads.log", "04-ff", "05-tt-T-sigbus.log"),
+    *("06-ttt-yy-v.log", "07-r-summary.log", "08-xx.log"),
+)
+CALLS = (
+    'openat(AT_FDCWD, "/srv/a.txt", O_WRONLY|O_CREAT, 0644) = 3',
+    'write(3, "hi\\n", 3)                     = 3',
+    "exit_group(0)                           = ?",
+    "+++ exited with 0 +++",
+)
+LOG = "".join(f"{line}\n" for line in CALLS)
+
+
+@pytest.fixture
+def imported(crible, write, tmp_path):
+    """Imports a log, and gives a function that queries it as any SQLite client would."""
+
+    def run(log, *paths, **options):
+        write(log if isinstance(log, dict) else {"a.log": log})
+        result = crible("trace", "import", "-o", "t.db", "--force", *paths or ["a.log"], **options)
+        assert result.exit_code == 0, result.output
+
+        def rows(sql):
+            with closing(sqlite3.connect(tmp_path / "t.db")) as connection:
+                return connection.execute(sql).fetchall()
+
+        return rows
+
+    return run
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_real_logs_give_the_expected_counts_paths_and_peers(imported, shared_data, name):
+    expected = json.loads((shared_data / "strace/expected.json").read_text())[name]
+    rows = imported("", shared_data / "strace" / name)
+
+    def column(sql):
+        return sorted({value for (value,) in rows(sql)})
+
+    def peers(failed):
+        found = rows(f"SELECT address, port FROM connections WHERE (errno NOT NULL) = {failed}")
+        return sorted({address_label(*peer) for peer in found})
+
+    assert rows("SELECT count(*), sum(ret_val IS NULL), sum(ret_val = -1) FROM syscalls") == [
+        (expected["syscalls"], expected["no_return_value"], expected["returned_minus_one"])
+    ]
+    assert rows("SELECT * FROM unparsed") == []
+    assert rows("SELECT count(*) FROM signals") == [(expected["signals"],)]
+    opens = "SELECT path FROM file_accesses WHERE action = 'write' AND errno"
+    assert column(f"{opens} IS NULL") == expected["opened_for_writing"]
+    assert column(f"{opens} NOT NULL") == expected["open_for_writing_failed"]
+    assert (peers(False), peers(True)) == (expected["connected"], expected["connect_failed"])
+    if "pids" in expected:
+        assert column("SELECT pid FROM syscalls") == expected["pids"]
+    killed = rows("SELECT CAST(pid AS TEXT), signal FROM processes WHERE signal NOT NULL")
+    assert dict(killed) == expected.get("killed_by", {})
+    renames = rows("SELECT source, path FROM file_accesses WHERE action = 'rename'")
+    assert [list(pair) for pair in renames] == expected.get("renamed", [])
+
+
+@pytest.mark.parametrize(
+    "prefix",
+    [
+        *("", "7     ", "[pid     7] ", "7<sh> ", "10:00:01 ", "7     10:00:01.500000 "),
+        *("7     1700000000.250000 ", "     0.000012 ", "10:00:01 (+     0.000012) "),
+        *("[00007f0000001000] ", "7     [ 257] [00007f0000001000] ", "1700000000 "),
+    ],
+)
+def test_any_prefix(imported, prefix):
+    rows = imported("".join(f"{prefix}{line}\n" for line in CALLS))
+    assert rows("SELECT path, content FROM file_writes") == [("/srv/a.txt", "hi\n")]
+    assert rows("SELECT exit_code, (SELECT count(*) FROM unparsed) FROM processes") == [(0, 0)]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        LOG.replace("\n", "\r\n").encode(),
+        LOG.replace("\n", "\n\n").encode("utf-8-sig"),
+        LOG.encode("utf-16"),
+        gzip.compress(LOG.encode()),
+        LOG.replace("= 3\n", "= 3\n > /lib/libc.so.6(write+0x14) [0x114887]\n").encode(),
+    ],
+    ids=["crlf", "bom", "utf-16", "gzip", "stack-frames"],
+)
+def test_however_it_was_saved_from_a_file_or_stdin(imported, saved):
+    counts = "SELECT count(*), (SELECT count(*) FROM unparsed) FROM syscalls"
+    assert imported(saved)(counts) == imported("", "-", input=saved)(counts) == [(3, 0)]
+
+
+@pytest.mark.parametrize("named", [["t.9", "t.10"], ["t"], ["."]])
+def test_one_file_per_pid_with_no_times_inherits_descriptors(imported, named):
+    logs = {"t.9": f"{CALLS[0]}\nfork() = 10\nclose(3) = 0\n", "t.10": f"{CALLS[1]}\n"}
+    assert imported(logs, *named)("SELECT path, pid FROM file_writes") == [("/srv/a.txt", 10)]
+
+
+def test_a_child_that_speaks_before_its_fork_returns_has_the_right_parent(imported):
+    rows = imported(
+        '1 chdir("/one") = 0\n2 chdir("/two") = 0\n'
+        "1 vfork( <unfinished ...>\n2 vfork( <unfinished ...>\n"
+        '3 mkdir("new", 0700) = 0\n1 <... vfork resumed>) = 4\n2 <... vfork resumed>) = 3\n'
+    )
+    assert rows("SELECT pid, path FROM file_accesses") == [(3, "/two/new")]
+
+
+def test_lines_that_are_not_understood_are_kept_and_counted(imported, crible):
+    rows = imported(f'{CALLS[0]}\nSegmentation fault\n{CALLS[1]}\nread(3, "ab')
+    assert rows("SELECT line, text FROM unparsed") == [
+        (2, "Segmentation fault"),
+        (4, 'read(3, "ab'),
+    ]
+    assert "2 lines not understood" in crible("trace", "report", "t.db").stdout
+
+
+def test_arguments_have_types_and_a_cut_string_is_marked(imported):
+    rows = imported(
+        'sendto(3<TCP:[1.0.0.1:1->1.0.0.2:2]>, "a, \\"..."..., 99, MSG_OOB, NULL, 0) = 99'
+    )
+    assert rows("SELECT position, type, cut FROM syscall_args") == [
+        *((0, "fd", 0), (1, "string", 1), (2, "int", 0)),
+        *((3, "flags", 0), (4, "null", 0), (5, "int", 0)),
+    ]
+    assert rows("SELECT address, port FROM connections") == [("1.0.0.2", 2)]
+
+
+def test_dns_answers_name_the_addresses(imported, crible):
+    question = r"\4demo\7example\0\0\1\0\1"
+    alias = r"\300\f\0\5\0\1\0\0\0\1\0\6\3cdn\300\21"
+    address = r"\300*\0\1\0\1\0\0\0\1\0\4\300\0\2\7"
+
+    def to(host, port):
+        return f'{{sa_family=AF_INET, sin_port=htons({port}), sin_addr=inet_addr("{host}")}}, 16'
+
+    imported(
+        f"socket(AF_INET, SOCK_DGRAM, IPPROTO_IP) = 3\nconnect(3, {to('192.0.2.53', 53)}) = 0\n"
+        rf'write(3, "AB\1\0\0\1\0\0\0\0\0\0{question}", 30) = 30'
+        "\n"
+        rf'read(3, "AB\201\200\0\1\0\2\0\0\0\0{question}{alias}{address}", 512) = 64'
+        "\n"
+        f"socket(AF_INET, SOCK_STREAM, IPPROTO_IP) = 4\nconnect(4, {to('192.0.2.7', 443)}) = 0\n"
+    )
+    report = json.loads(crible("trace", "report", "t.db", "--format", "json").stdout)
+    assert [(c["address"], c["port"], c["names"]) for c in report["connections"]] == [
+        ("192.0.2.53", 53, []),
+        ("192.0.2.7", 443, ["demo.example"]),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "No system call was found"),
+        (b"\x00\x01 not a log\n", "No system call was found"),
+        (gzip.compress(LOG.encode())[:-12], "damaged gzip"),
+    ],
+    ids=["empty", "binary", "cut-gzip"],
+)
+def test_bad_input_is_refused_and_loses_nothing(crible, write, tmp_path, content, message):
+    write({"a.log": content, "old.db": "precious"})
+    for arguments in (["-o", "old.db", "--force"], ["-o", "new.db"]):
+        result = crible("trace", "import", *arguments, "a.log")
+        assert (result.exit_code, message in result.stderr) == (2, True)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.log", "old.db"]
+    assert (tmp_path / "old.db").read_text() == "precious"
+
+
+def test_rows_stay_whole_across_batches(imported, monkeypatch):
+    monkeypatch.setattr("crible.running.indexing.BATCH_CALLS", 7)
+    monkeypatch.setattr("crible.running.indexing.REMEMBERED_CHARS", 1)
+    rows = imported(f"{CALLS[0]}\n" + f"{CALLS[1]}\n" * 50)
+    assert rows("SELECT bytes_written FROM files") == [(150,)]
+    assert rows("SELECT count(*) FROM search WHERE raw LIKE '%hi\\n%'") == [(50,)]
+
+
+@given(st.lists(st.text(), min_size=1, max_size=5), st.sampled_from(["", "7 1700000000.000001 "]))
+def test_no_string_can_pass_for_syntax(texts, prefix):
+    texts = [f'{text}") = 3 <unfinished ...>{text}' for text in texts]
+    [call] = LogReader().events([f"{prefix}demo({', '.join(map(quote, texts))}) = 5"])
+    assert (call.result, [*map(string, split_arguments(call.text))]) == (5, texts)
