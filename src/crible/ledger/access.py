@@ -70,13 +70,26 @@ def project_to_write(act: Act, caller: Caller, written: str) -> Project:
         row = {"name": name, "default_branch": "", "created_at": act.at}
         if act.db.execute(upsert(act.db, projects).returning(projects.c.id), row).first():
             act.record("project.created", name, name)
-    return lock_projects(act.db, [find_project(act.db, caller, name).id])[0]
+    return locked_project(act.db, caller, name)
 
 
-def lock_projects(db: sa.Connection, ids: Collection[int]) -> list[Project]:
+def locked_project(db: sa.Connection, caller: Caller, written: str) -> Project:
+    return _lock(db, [find_project(db, caller, written).id])[0]
+
+
+def _lock(db: sa.Connection, ids: Collection[int]) -> list[Project]:
     """Writers of one project take turns. Locks are taken in one order, against deadlocks."""
     query = _PROJECTS.where(projects.c.id.in_(ids)).order_by(projects.c.id)
     return [Project(*row) for row in db.execute(query.with_for_update(key_share=True))]
+
+
+def locked_owners(
+    db: sa.Connection, caller: Caller, table: sa.Table, kind: Numbering, numbers: Collection[int]
+) -> dict[int, Project]:
+    """Like `owners`, with each project locked, and as it is now that it is."""
+    found = owners(db, caller, table, kind, numbers)
+    locked = {p.id: p for p in _lock(db, {project.id for project in found.values()})}
+    return {number: locked[project.id] for number, project in found.items()}
 
 
 def owners(

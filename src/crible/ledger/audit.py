@@ -8,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from crible.ledger.statements import count, for_each
+from crible.ledger.statements import count, insert_all
 from crible.ledger.tables import audit_log
 from crible.model.audit import AuditEntry
 from crible.model.record import Page, plain
@@ -34,7 +34,7 @@ class Act:
             shared | {"subject": subject, "project": project, "details": _json(details)}
             for subject, project, details in entries
         ]
-        for_each(self.db, audit_log.insert(), rows)
+        insert_all(self.db, audit_log, rows)
 
 
 def _json(details: dict[str, Any]) -> str:

@@ -20,6 +20,9 @@ Clock = Callable[[], datetime]
 WRITE_WAIT_SECONDS = 60
 CONNECT_WAIT_SECONDS = 10
 _SQLITE_CACHE_KIB = 32_000
+# One save can grow a table a thousandfold. PostgreSQL would go on with the plans that it made while
+# the table was small, and read all of it for each row's foreign key.
+_BY_INDEX = "SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)"
 _URL_REMEDY = "Write it like postgresql://user:password@host/database or sqlite:////path/ledger.db."
 
 
@@ -57,6 +60,8 @@ class Ledger:
             if db.dialect.name == "sqlite":
                 # A reader that turns writer fails at once if another wrote meanwhile; this waits.
                 db.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                db.exec_driver_sql(_BY_INDEX)
             yield db
             db.commit()
 

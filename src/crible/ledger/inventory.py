@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from crible.ledger.access import Project
 from crible.ledger.audit import Act
 from crible.ledger.identity.reach import Reach
-from crible.ledger.statements import batches, for_each
+from crible.ledger.statements import batches, insert_all
 from crible.ledger.tables import inventories, packages, projects
 from crible.model.finding import Finding
 from crible.model.identity import digest
@@ -55,7 +55,8 @@ def replace_inventory(
     reach: Reach,
 ) -> None:
     """A file that the scan did not reach, or could not read, keeps its earlier packages."""
-    by_file, hidden = defaultdict(list), defaultdict(list)
+    by_file: dict[str, list[Package]] = defaultdict(list)
+    hidden: dict[str | None, list[str]] = defaultdict(list)
     for package in found:
         by_file[reach.prefix + package.file_path].append(package)
     for finding in ignored:
@@ -98,7 +99,7 @@ def _add(db: sa.Connection, file: dict[str, Any], held: Sequence[Package]) -> No
         }
         for position, package in enumerate(held)
     ]
-    for_each(db, packages.insert(), rows)
+    insert_all(db, packages, rows)
 
 
 def checkouts(db: sa.Connection, now: datetime) -> list[Checkout]:

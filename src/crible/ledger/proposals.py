@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from crible.ledger.access import Project
 from crible.ledger.audit import Act
 from crible.ledger.ids import FINDING, PROPOSAL, REPORT
-from crible.ledger.statements import AnyRow, batches, for_each
+from crible.ledger.statements import AnyRow, batches, insert_all
 from crible.ledger.tables import findings, projects, proposals
 from crible.model.tracking import Proposal, ProposalState
 
@@ -52,7 +52,7 @@ def file_proposals(
         }
         for request in requests
     ]
-    for_each(act.db, proposals.insert(), rows)
+    insert_all(act.db, proposals, rows)
     act.record_all(
         "proposal.filed",
         (

@@ -40,8 +40,12 @@ def receipt(db: sa.Connection, report_id: int, today: date) -> SavedReport:
     row, body = _stored(db, report_id)
     seen = (
         sa.select(
-            *findings.c["id", "title", "first_report_id"],
-            *sightings.c["severity", "file_path", "line_start"],
+            findings.c.id,
+            findings.c.title,
+            findings.c.first_report_id,
+            sightings.c.severity,
+            sightings.c.file_path,
+            sightings.c.line_start,
             status_on(today),
         )
         .join_from(sightings, findings)

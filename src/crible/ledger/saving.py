@@ -16,8 +16,8 @@ from crible.ledger.columns import storable
 from crible.ledger.identity.known import Known
 from crible.ledger.ids import REPORT
 from crible.ledger.sightings import record_sightings
-from crible.ledger.standing import recount
 from crible.ledger.tables import projects, reports
+from crible.ledger.tallies import recount
 from crible.model.coverage import Coverage
 from crible.model.finding import Finding
 from crible.model.gap import Gap

@@ -13,7 +13,7 @@ from crible.ledger.access import Project
 from crible.ledger.audit import Act
 from crible.ledger.claims import claim_of
 from crible.ledger.identity.known import Known
-from crible.ledger.statements import for_each, upsert
+from crible.ledger.statements import batches, for_each, insert_all, upsert
 from crible.ledger.tables import claims, finding_advisories, findings, presences, sightings
 from crible.model.finding import Finding
 from crible.model.identity import digest
@@ -61,7 +61,7 @@ def record_sightings(
         | _place(finding, digests[n])
         for n, (finding, severity, _) in enumerate(seen)
     ]
-    for_each(db, sightings.insert(), rows)
+    insert_all(db, sightings, rows)
     _mark_seen(act, report_id, heading.branch, by_scanner=bool(scanner))
     add_advisory_ids(db, [(ids[n], f, k) for n, (f, _, k) in enumerate(seen) if f.advisory_ids])
 
@@ -84,8 +84,10 @@ def _store_claims(db: sa.Connection, project: Project, seen: Sequence[Seen]) -> 
         digests.append(key)
         if not known or known.claim != key:
             unstored[key] = body
-    rows = [{"digest": key, "body": body} for key, body in sorted(unstored.items())]
-    for_each(db, upsert(db, claims), rows)
+    for batch in batches(list(unstored)):
+        for key in db.scalars(sa.select(claims.c.digest).where(claims.c.digest.in_(batch))):
+            del unstored[key]
+    insert_all(db, claims, [{"digest": key, "body": unstored[key]} for key in sorted(unstored)])
     return digests
 
 
@@ -107,7 +109,7 @@ def _insert_new(
             rows.append(
                 first | _described(finding, severity, digests[n]) | {"fingerprint": fingerprint}
             )
-    db.execute(findings.insert(), rows)
+    insert_all(db, findings, rows)
     added = findings.c.first_report_id == first["first_report_id"]
     return db.scalars(sa.select(findings.c.id).where(mine, added).order_by(findings.c.id)).all()
 
@@ -155,7 +157,7 @@ def _place(finding: Finding, claim: str) -> dict[str, Any]:
 
 
 def _described(finding: Finding, severity: Severity, claim: str) -> dict[str, Any]:
-    package = finding.package and finding.package.name
+    package = finding.package.name if finding.package else ""
     words = (finding.title, finding.file_path, finding.rule_id, finding.cwe, package)
     return _place(finding, claim) | {
         "anchor": finding.anchor,

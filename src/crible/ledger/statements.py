@@ -12,6 +12,7 @@ AnyRow: TypeAlias = sa.Row[*tuple[Any, ...]]
 AnySelect: TypeAlias = sa.Select[*tuple[Any, ...]]
 
 _MAX_BOUND_VALUES = 5_000  # SQLite takes 32,766 in one statement.
+_MIN_COPIED_ROWS = 50
 
 
 def batches(values: Iterable[T]) -> Iterator[list[T]]:
@@ -27,6 +28,26 @@ def for_each(
     """With no rows, SQLAlchemy would run the statement once."""
     if rows:
         db.execute(statement, rows)
+
+
+def insert_all(db: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    """In order. All rows have the same keys. PostgreSQL takes many of them far faster by COPY."""
+    if db.dialect.name != "postgresql" or len(rows) < _MIN_COPIED_ROWS:
+        for_each(db, table.insert(), rows)
+        return
+    import psycopg
+
+    converters = {name: table.c[name].type.bind_processor(db.dialect) for name in rows[0]}
+    names = ", ".join(map(db.dialect.identifier_preparer.quote, converters))
+    statement = f"COPY {table.name} ({names}) FROM STDIN"
+    driver: Any = db.connection.driver_connection
+    try:
+        with driver.cursor() as cursor, cursor.copy(statement) as copy:
+            for row in rows:
+                copy.write_row([f(row[name]) if f else row[name] for name, f in converters.items()])
+    except psycopg.OperationalError as error:
+        db.invalidate()
+        raise sa.exc.OperationalError(statement, None, error) from error
 
 
 def upsert(db: sa.Connection, table: sa.Table, *replaced: str) -> sa.Insert:

@@ -194,6 +194,7 @@ tallies = sa.Table(
     "tallies",
     metadata,
     _reference("project_id", "projects", primary_key=True),
+    _required("branch", primary_key=True),
     _required("severity", Rank, primary_key=True),
     _required("opens_on", sa.Date, primary_key=True),
     _required("findings", sa.Integer),

@@ -8,14 +8,14 @@ import sqlalchemy as sa
 
 from crible.errors import InvalidInput
 from crible.ledger import arguments
-from crible.ledger.access import Project, lock_projects, owners
+from crible.ledger.access import Project, locked_owners
 from crible.ledger.audit import Act
 from crible.ledger.database import Ledger
 from crible.ledger.ids import FINDING
 from crible.ledger.proposals import settle_pending
-from crible.ledger.standing import recount
-from crible.ledger.statements import batches, for_each
+from crible.ledger.statements import batches, insert_all
 from crible.ledger.tables import decisions, findings
+from crible.ledger.tallies import recount
 from crible.model.caller import Caller
 from crible.model.tracking import (
     DISMISSALS,
@@ -66,8 +66,7 @@ def decide(
     decided = ruling(status, reason, expires_on, ledger.today())
     numbers = sorted({FINDING.number(finding_id) for finding_id in finding_ids})
     with ledger.writing() as db:
-        project_of = owners(db, approver.sight, findings, FINDING, numbers)
-        lock_projects(db, {project.id for project in project_of.values()})
+        project_of = locked_owners(db, approver.sight, findings, FINDING, numbers)
         act = Act(db, approver.name, ledger.now())
         settle_pending(act, numbers, "withdrawn", decided=decided.status)
         enact(act, dict.fromkeys(numbers, decided), project_of)
@@ -88,7 +87,7 @@ def ruling(status: str, reason: str, expires_on: date | None, today: date) -> Ru
 
 
 def enact(act: Act, rulings: Mapping[int, Ruling], project_of: Mapping[int, Project]) -> None:
-    """The findings' projects must be locked."""
+    """`project_of` must be as `locked_owners` gave it."""
     for batch in batches(rulings):
         _write(act, batch, rulings)
     act.record_all(
@@ -122,7 +121,7 @@ def _write(act: Act, numbers: Sequence[int], rulings: Mapping[int, Ruling]) -> N
             sa.select(findings.c.id, findings.c.last_report_id).where(these)
         )
     ]
-    for_each(act.db, decisions.insert(), rows)
+    insert_all(act.db, decisions, rows)
     latest = sa.select(sa.func.max(decisions.c.id)).where(decisions.c.finding_id == findings.c.id)
     act.db.execute(findings.update().where(these).values(decision_id=latest.scalar_subquery()))
     act.db.execute(

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from crible.errors import CribleError
 from crible.ledger import arguments
-from crible.ledger.access import Project, lock_projects, owners
+from crible.ledger.access import Project, locked_owners
 from crible.ledger.audit import Act
 from crible.ledger.database import Ledger
 from crible.ledger.ids import FINDING, PROPOSAL, REPORT
@@ -59,8 +59,7 @@ def apply_confirmed_fixes(ledger: Ledger, approver: Approver, report_id: str | i
     """
     number = REPORT.number(report_id)
     with ledger.writing() as db:
-        project = owners(db, approver.sight, reports, REPORT, [number])[number]
-        lock_projects(db, [project.id])
+        project = locked_owners(db, approver.sight, reports, REPORT, [number])[number]
         confirmed = proposals.select().where(
             proposals.c.project_id == project.id, PENDING, proposals.c.confirmed_by_report == number
         )
@@ -76,8 +75,7 @@ def _pending(
 ) -> tuple[list[AnyRow], dict[int, Project]]:
     """The proposals, read once their projects are locked, and the project of each one's finding."""
     numbers = sorted({PROPOSAL.number(proposal_id) for proposal_id in proposal_ids})
-    owner = owners(db, approver.sight, proposals, PROPOSAL, numbers)
-    lock_projects(db, {project.id for project in owner.values()})
+    owner = locked_owners(db, approver.sight, proposals, PROPOSAL, numbers)
     rows = [
         row
         for batch in batches(numbers)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import sqlalchemy as sa
 
 from crible.errors import InvalidInput
-from crible.ledger import arguments, standing
+from crible.ledger import arguments, standing, tallies
 from crible.ledger.access import Project, find_project, in_sight, owners
 from crible.ledger.database import Ledger
 from crible.ledger.history import movements
@@ -29,7 +29,7 @@ def get_posture(ledger: Ledger, caller: Caller, project: str) -> Posture:
 def get_portfolio(ledger: Ledger, caller: Caller) -> list[Posture]:
     """Every project that the caller may see, by name."""
     with ledger.reading() as db:
-        return standing.postures(db, in_sight(caller), ledger.today())
+        return tallies.postures(db, in_sight(caller), ledger.today())
 
 
 def check_gate(
@@ -48,9 +48,11 @@ def check_gate(
         found, branch = _gated(db, caller, project, report_id, branch_name(branch or ""))
         posture = _posture(ledger, db, found)
         everywhere = posture.open_findings_by_severity
-        counts = standing.open_counts(db, found, today, branch) if branch else everywhere
+        counts = tallies.open_counts(db, found, today, branch)
         stopping = blocking(counts, fail_on)
-        worst = standing.worst_open(db, found, today, branch, min(stopping, MAX_BLOCKING_SHOWN))
+        worst = standing.worst_open(
+            db, found, today, branch, counts, min(stopping, MAX_BLOCKING_SHOWN)
+        )
     return Gate(
         project=found.name,
         branch=branch or None,
@@ -84,7 +86,7 @@ def get_trend(
 
 
 def _posture(ledger: Ledger, db: sa.Connection, project: Project) -> Posture:
-    return standing.postures(db, projects.c.id == project.id, ledger.today())[0]
+    return tallies.postures(db, projects.c.id == project.id, ledger.today())[0]
 
 
 def _gated(

@@ -1,9 +1,12 @@
 """What an administrator does with projects, and the audit log."""
 
+from dataclasses import replace
+
 from crible.ledger import arguments, audit
-from crible.ledger.access import find_project, project_to_write, require_unrestricted
+from crible.ledger.access import locked_project, project_to_write, require_unrestricted
 from crible.ledger.database import Ledger
 from crible.ledger.tables import projects
+from crible.ledger.tallies import recount
 from crible.model.audit import AuditEntry
 from crible.model.caller import Caller
 from crible.model.project import branch_name, project_name
@@ -22,8 +25,9 @@ def set_default_branch(ledger: Ledger, caller: Caller, project: str, branch: str
     require_unrestricted(caller)
     branch = branch_name(branch)
     with ledger.writing() as db:
-        found = find_project(db, caller, project)
+        found = locked_project(db, caller, project)
         db.execute(projects.update().where(projects.c.id == found.id), {"default_branch": branch})
+        recount(db, replace(found, default_branch=branch), ledger.today())
         audit.Act(db, caller.label, ledger.now()).record(
             "project.default_branch_set",
             found.name,

@@ -127,7 +127,7 @@ def _store(
     heading, stored = draft.heading, len(draft.findings)
     known = recall.of_scanner(act.db, project, heading.branch, draft.scanner)
     prefix = result.scope.prefix
-    if not (prefix or heading.commit_sha or heading.repository):
+    if not (prefix or heading.commit_sha or heading.repository or heading.branch):
         prefix = scanned.likely_prefix(everything, known)
     everything = [_under(prefix, finding) for finding in everything] if prefix else everything
     reach = Reach(result, heading.repository, prefix)
@@ -141,10 +141,10 @@ def _store(
     if is_a_scan or draft.origin == "import":
         unseen = (k for k in known if k.id not in seen)
         record_absences(act, project, report_id, heading.branch, unseen, reach)
-        mine = projects.c.id == project.id
+    if is_a_scan:
         gaps = sum(gap.blocking for gap in result.gaps)
         scan = {"last_scan_at": act.at, "last_scan_blocking_gaps": gaps}
-        act.db.execute(projects.update().where(mine), scan)
+        act.db.execute(projects.update().where(projects.c.id == project.id), scan)
     if is_a_scan and "deps" in result.scope.checks:
         replace_inventory(act, project, heading.branch, result.packages, everything[stored:], reach)
     return report_id

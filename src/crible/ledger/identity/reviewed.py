@@ -4,8 +4,10 @@ Two findings are one if they are the same flaw at the same place. To join a dism
 so inherit its dismissal, takes firmer grounds than to join an open one.
 """
 
-from collections import defaultdict
+from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from crible.ledger.identity.known import Known
 from crible.ledger.identity.wording import Wording, overlap
@@ -14,7 +16,10 @@ from crible.model.severity import RANK
 
 MIN_SHARED_WORDS = 0.5
 MIN_QUOTED_CHARS = 12
+NEIGHBOURS = 15
+"""How many findings above and below are compared, so that cost does not grow with the square."""
 
+_Shelf = tuple[str, str]
 _Likeness = tuple[int, bool, bool, int]
 
 
@@ -22,19 +27,45 @@ def recognise(
     findings: Mapping[int, Finding], known: Sequence[tuple[Known, Finding]]
 ) -> dict[int, Known]:
     """A finding's position, to the stored finding that it is. No stored one is used twice."""
-    by_name: dict[str, list[tuple[Known, Wording]]] = defaultdict(list)
-    for k, stored in known:
-        by_name[k.file_path.rpartition("/")[2]].append((k, Wording.of(stored)))
+    shelves: dict[_Shelf, list[tuple[Known, Wording]]] = defaultdict(list)
+    for k, stored in sorted(known, key=lambda pair: (pair[0].line_start or 0, pair[0].id)):
+        old = Wording.of(replace(stored, file_path=k.file_path))
+        for shelf in _shelves(old):
+            shelves[shelf].append((k, old))
     candidates = []
-    for position, finding in findings.items():
-        path = finding.file_path or ""
-        if not (nearby := by_name.get(path.rpartition("/")[2])):
+    passed: Counter[_Shelf] = Counter()
+    for position, finding in sorted(findings.items(), key=lambda pair: pair[1].line_start or 0):
+        if (_file_name(finding), "") not in shelves:
             continue
         new = Wording.of(finding)
-        for k, old in nearby:
-            if _same_file(path, k.file_path) and (likeness := _likeness(new, old, k)):
+        nearby = {}
+        for shelf in _shelves(new):
+            nearby |= _nearest(shelves.get(shelf, []), finding.line_start or 0, passed[shelf])
+            passed[shelf] += 1
+        for k, old in nearby.values():
+            same_file = _same_file(finding.file_path or "", k.file_path)
+            if same_file and (likeness := _likeness(new, old, k)):
                 candidates.append((likeness, position, k))
     return _best_pairs(candidates, findings)
+
+
+def _shelves(wording: Wording) -> set[_Shelf]:
+    """A finding is filed under its file, and there again under each mark that could identify it."""
+    marks = ("", wording.code, wording.title, *wording.advisories)
+    return {(_file_name(wording.finding), mark) for mark in marks}
+
+
+def _nearest(
+    shelf: list[tuple[Known, Wording]], line: int, rank: int
+) -> dict[int, tuple[Known, Wording]]:
+    """Those around the same line, and the one of the same rank, in case all of them have moved."""
+    middle = bisect_left(shelf, line, key=lambda pair: pair[0].line_start or 0)
+    around = shelf[max(middle - NEIGHBOURS, 0) : middle + NEIGHBOURS]
+    return {pair[0].id: pair for pair in (*around, *shelf[rank : rank + 1])}
+
+
+def _file_name(finding: Finding) -> str:
+    return (finding.file_path or "").rpartition("/")[2]
 
 
 def _best_pairs(

@@ -180,11 +180,12 @@ def _create_tables() -> None:
     op.create_table(
         "tallies",
         sa.Column("project_id", ID, nullable=False),
+        sa.Column("branch", sa.Text(), nullable=False),
         sa.Column("severity", sa.SmallInteger(), nullable=False),
         sa.Column("opens_on", sa.Date(), nullable=False),
         sa.Column("findings", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name="fk_tallies_project_id"),
-        sa.PrimaryKeyConstraint("project_id", "severity", "opens_on", name="pk_tallies"),
+        sa.PrimaryKeyConstraint("project_id", "branch", "severity", "opens_on", name="pk_tallies"),
     )
     op.create_table(
         "decisions",

@@ -1,0 +1,107 @@
+"""Counts of open findings, redone with each change, so that posture and the gate are cheap.
+
+A dismissed finding is counted under the day on which it lapses, so no job has to notice an expiry.
+"""
+
+from datetime import date, timedelta
+
+import sqlalchemy as sa
+
+from crible.ledger.access import Project
+from crible.ledger.standing import NOT_FIXED, SEEN_SINCE_FIXED, seen_on
+from crible.ledger.statements import upsert
+from crible.ledger.tables import daily_totals, findings, presences, projects, proposals, tallies
+from crible.model.posture import PORTFOLIO_TREND_DAYS, Posture, risk_score
+from crible.model.severity import SEVERITIES
+
+# A branch's name never starts with a space. Under a real name are those that only it counts.
+_ANY_BRANCH = " any"
+_EVERY_BRANCH = " every"
+_ALWAYS = date(1970, 1, 1)
+
+
+def recount(db: sa.Connection, project: Project, today: date) -> None:
+    """Whatever changes a finding or the default branch ends with this, in the project's lock."""
+    f = findings.c
+    everywhere = seen_on("", *project.default_branches)
+    opens_on = sa.func.coalesce(f.expires_on, _ALWAYS)
+    counted = (
+        sa.select(f.project_id, f.severity, opens_on, sa.func.count())
+        .where(f.project_id == project.id, NOT_FIXED)
+        .group_by(f.project_id, f.severity, f.expires_on)
+    )
+    db.execute(tallies.delete().where(tallies.c.project_id == project.id))
+    for rows in (
+        counted.add_columns(sa.literal(_ANY_BRANCH)),
+        counted.add_columns(sa.literal(_EVERY_BRANCH)).where(everywhere),
+        counted.add_columns(presences.c.branch)
+        .join_from(findings, presences)
+        .where(~everywhere, SEEN_SINCE_FIXED)
+        .group_by(presences.c.branch),
+    ):
+        columns = ("project_id", "severity", "opens_on", "findings", "branch")
+        db.execute(tallies.insert().from_select(columns, rows))
+    total = sum(open_counts(db, project, today, "").values())
+    row = {"project_id": project.id, "day": today, "open_findings": total}
+    db.execute(upsert(db, daily_totals, "open_findings"), row)
+
+
+def open_counts(db: sa.Connection, project: Project, today: date, branch: str) -> dict[str, int]:
+    """By severity, the findings that `standing.counts_on` picks."""
+    branches = (branch, _EVERY_BRANCH) if branch else (_ANY_BRANCH,)
+    query = (
+        sa.select(tallies.c.severity, sa.func.sum(tallies.c.findings))
+        .where(tallies.c.project_id == project.id, _open_on(today, *branches))
+        .group_by(tallies.c.severity)
+    )
+    return {**dict.fromkeys(SEVERITIES, 0), **dict(db.execute(query).all())}
+
+
+def _open_on(today: date, *branches: str) -> sa.ColumnElement[bool]:
+    return tallies.c.branch.in_(branches) & (tallies.c.opens_on <= today)
+
+
+def postures(db: sa.Connection, which: sa.ColumnElement[bool], today: date) -> list[Posture]:
+    """One query, whose cost grows with the number of projects and not with their findings."""
+    month_ago = (
+        sa.select(daily_totals.c.open_findings)
+        .where(daily_totals.c.project_id == projects.c.id)
+        .where(daily_totals.c.day <= today - timedelta(PORTFOLIO_TREND_DAYS))
+        .order_by(daily_totals.c.day.desc())
+        .limit(1)
+    )
+    pending = sa.select(sa.func.count()).where(
+        proposals.c.project_id == projects.c.id, proposals.c.state == "pending"
+    )
+    sums = [sa.func.sum(tallies.c.findings).filter(tallies.c.severity == s) for s in SEVERITIES]
+    query = (
+        sa.select(
+            *sums,
+            projects,
+            month_ago.scalar_subquery().label("month_ago"),
+            pending.scalar_subquery().label("pending"),
+        )
+        .select_from(projects)
+        .outerjoin(tallies, (tallies.c.project_id == projects.c.id) & _open_on(today, _ANY_BRANCH))
+        .where(which)
+        .group_by(projects.c.id)
+        .order_by(projects.c.name)
+    )
+    found = []
+    for row in db.execute(query):
+        counts: dict[str, int] = {severity: row[n] or 0 for n, severity in enumerate(SEVERITIES)}
+        found.append(
+            Posture(
+                project=row.name,
+                open_findings_total=sum(counts.values()),
+                open_findings_by_severity=counts,
+                risk_score=risk_score(counts),
+                open_findings_month_ago=row.month_ago or 0,
+                pending_proposals=row.pending,
+                default_branch=row.default_branch or None,
+                last_report_at=row.last_report_at,
+                last_scan_at=row.last_scan_at,
+                last_scan_blocking_gaps=row.last_scan_blocking_gaps,
+            )
+        )
+    return found

@@ -1,0 +1,103 @@
+"""When a scan's silence becomes a `fixed` proposal."""
+
+from dataclasses import replace
+
+import pytest
+
+from crible.model.finding import Step
+from crible.model.gap import Gap
+from crible.triage.proposals import apply_confirmed_fixes, reject_proposals
+from tests.ledger.shop import SQL, TRIAGER, evals, vulnerable
+
+FLAWED, CLEAN = {"src/a.py": "eval(x)\n"}, {"src/a.py": "pass\n"}
+
+
+@pytest.mark.parametrize("later", [CLEAN, {}], ids=["mended", "deleted"])
+def test_what_a_scan_no_longer_sees_is_proposed_once_and_stays_open(shop, later):
+    [finding] = shop.scan(FLAWED).findings
+    assert [shop.scan(later).fixed_proposals for _ in range(2)] == [1, 0]
+    [proposal] = shop.proposals()
+    assert (proposal.finding_id, proposal.proposed_status) == (finding.id, "fixed")
+    assert not shop.gate().passed
+
+
+def test_what_was_not_looked_for_is_not_proposed(shop):
+    shop.scan(FLAWED)
+    shop.review(SQL, branch="main")
+    silent = {
+        "another branch": lambda: shop.scan(CLEAN, branch="feature"),
+        "another folder": lambda: shop.scan({}, prefix="web/"),
+        "other files": lambda: shop.scan({"b.py": ""}, whole=False),
+        "another check": lambda: shop.scan(CLEAN, checks=("secrets",)),
+        "a missing rule": lambda: shop.scan(CLEAN, rule_ids=frozenset()),
+        "a disabled rule": lambda: shop.scan(CLEAN, disabled=frozenset({"PY-101"})),
+        "an exclusion": lambda: shop.scan({}, excluded=frozenset({"src/"})),
+        "an ignore comment": lambda: shop.scan({"src/a.py": "eval(x)  # crible: ignore why\n"}),
+        "a partial parse": lambda: shop.scan(CLEAN, gaps=[Gap("src/a.py", "partly parsed")]),
+        "an unreadable folder": lambda: shop.scan({}, gaps=[Gap("src/", "denied", True)]),
+        "a vetting": lambda: shop.save(evals(CLEAN), branch="main", review_type="vet"),
+    }
+    assert [why for why, scan in silent.items() if scan().fixed_proposals] == []
+
+
+def test_a_namesake_repository_proposes_nothing(shop):
+    shop.save(evals(FLAWED), repository="git.example/a/shop")
+    assert shop.save(evals({}), repository="git.example/b/shop").fixed_proposals == 0
+
+
+def test_a_flow_whose_source_was_not_read_is_not_proposed(shop):
+    result = evals(FLAWED)
+    result.findings = [replace(result.findings[0], flow=(Step("views.py", 1, "request"),))]
+    result.scope = replace(result.scope, files=result.scope.files | {"views.py"})
+    shop.save(result, branch="main")
+    assert shop.scan(CLEAN, whole=False).fixed_proposals == 0
+    assert shop.scan(CLEAN | {"views.py": ""}).fixed_proposals == 1
+
+
+def test_a_missing_advisory_store_fixes_nothing(shop):
+    shop.save(vulnerable("CVE-2026-1"))
+    no_store = replace(vulnerable(), gaps=[Gap("PyPI", "no advisories", True)])
+    assert shop.save(no_store).fixed_proposals == 0
+    assert "1 blocking gap" in shop.gate().warnings[0]
+    assert shop.save(vulnerable(version="4.0")).fixed_proposals == 1
+
+
+def test_a_new_sighting_withdraws_the_proposal_and_a_rejection_is_remembered(shop):
+    for files in (FLAWED, CLEAN, FLAWED):
+        shop.scan(files)
+    assert not shop.proposals()
+    shop.scan(CLEAN)
+    reject_proposals(shop.ledger, TRIAGER, [p.proposal_id for p in shop.proposals()])
+    assert shop.scan(CLEAN).fixed_proposals == 0
+
+
+def test_an_ignore_comment_need_not_keep_a_finding_from_the_gate(shop):
+    hidden = evals({"a.py": "eval(x)  # crible: ignore why\n"})
+    assert shop.save(hidden).findings == ()
+    assert shop.save(hidden, options={"count_ignored": True}).new_findings == 1
+
+
+def test_only_a_complete_scan_of_the_default_branch_bears_a_fix_out(shop):
+    def closed_by(saved):
+        return apply_confirmed_fixes(shop.ledger, TRIAGER, saved.report_id)
+
+    lead = {"title": "Eval", "cwe": "CWE-94", "file_path": "lead.py", "evidence": "eval(z)"}
+    shop.review(SQL | lead)
+    result = evals(FLAWED | {"key.py": "eval(y)", "lead.py": "eval(z)"})
+    result.findings = [
+        replace(f, kind="secret") if f.file_path == "key.py" else f for f in result.findings
+    ]
+    for branch in ("main", "feature"):
+        shop.save(result, branch=branch)
+    assert closed_by(shop.scan({}, branch="feature")) == 0
+    assert closed_by(shop.scan(CLEAN, whole=False)) == 0
+    assert closed_by(shop.scan({}, gaps=[Gap("yarn.lock", "conflict", True)])) == 0
+    assert closed_by(shop.scan({})) == 1
+    assert {f.finding.file_path for f in shop.findings(status="open")} == {"key.py", "lead.py"}
+
+
+def test_an_assistant_cannot_bring_a_finding_to_a_branch_whose_scan_would_close_it(shop):
+    shop.scan(FLAWED, branch="feature")
+    lead = {"title": "Eval", "cwe": "CWE-94", "file_path": "src/a.py", "evidence": "eval(x)"}
+    assert shop.review(SQL | lead, branch="main").new_findings == 0
+    assert shop.scan(CLEAN).fixed_proposals == 0

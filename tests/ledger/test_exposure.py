@@ -1,0 +1,97 @@
+"""Who holds a package, and advisories that come after the scan."""
+
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+from crible.model.caller import LOCAL
+from crible.model.gap import Gap
+from crible.model.package import Package
+from crible.model.result import Ignored, Result, Scope
+from crible.settings import Settings
+from crible.workflows.advisories import import_advisories
+from crible.workflows.exposure import find_exposure
+from tests.advisories.records import record
+from tests.ledger.shop import vulnerable
+
+
+@pytest.fixture
+def publish(home, database_url, tmp_path):
+    def import_one(advisory_id, **fields):
+        file = tmp_path / "record.json"
+        file.write_text(json.dumps(record(advisory_id, "PyPI", "django", fixed="4.0", **fields)))
+        return import_advisories([file], Settings(home=str(home), database_url=database_url))
+
+    return import_one
+
+
+def holders(shop, query):
+    return find_exposure(shop.ledger, LOCAL, query).projects
+
+
+def test_a_package_is_found_however_it_is_written(shop):
+    held = [
+        Package("Maven", "org.acme:log-core", "2.1", "pom.xml"),
+        Package("npm", "@acme/ui", "1.0.0", "yarn.lock"),
+        Package("PyPI", "py-yaml", "5.1", "uv.lock"),
+    ]
+    shop.save(Result(packages=held))
+    shop.review(project="never-scanned")
+    found = [
+        *("log-core", "org.acme:log-core:2.1", "maven:org.acme:log-core@2.1"),
+        *("pkg:maven/org.acme/log-core@2.1", "@acme/ui", "npm:@acme/ui@1.0.0"),
+        *("Py_YAML", "py.yaml==5.1", "py-yaml 5.1"),
+    ]
+    missed = ["org.other:log-core", "npm:py-yaml", "py-yaml@6", "ui", "%", "pypi:", "CVE-2026-1"]
+    assert [query for query in found + missed if holders(shop, query)] == found
+    answer = find_exposure(shop.ledger, LOCAL, "log-core")
+    assert (answer.projects_searched, answer.projects_without_inventory) == (1, 1)
+
+
+def test_the_inventory_is_that_of_the_last_scan_that_could_tell(shop):
+    shop.dismiss(*shop.save(vulnerable("PYSEC-2026-1 CVE-2026-1")).findings)
+    unreadable = replace(vulnerable(), packages=[], gaps=[Gap("requirements.txt", "bad", True)])
+    for blind in (unreadable, Result(scope=Scope(checks=("code",), whole=True))):
+        shop.save(blind)
+    assert holders(shop, "django@3.2.1") == holders(shop, "cve-2026-1") == ("shop",)
+    shop.save(vulnerable(version="4.0"))
+    assert holders(shop, "django@3.2.1") == holders(shop, "cve-2026-1") == ()
+
+
+def test_a_new_advisory_shows_without_a_new_scan(shop, publish):
+    for branch in ("main", "master"):
+        shop.save(vulnerable(), branch=branch)
+    assert publish("PYSEC-2026-1").notes == [
+        "shop: 1 finding new or graver in its stored inventory"
+    ]
+    [finding] = shop.gate().worst
+    assert find_exposure(shop.ledger, LOCAL, "PYSEC-2026-1").total == 2
+    assert shop.save(vulnerable("PYSEC-2026-1"), branch="main").findings[0].id == finding.id
+
+
+def test_matching_again_learns_aliases_and_reopens_nothing(shop, publish):
+    shop.fix(*shop.save(vulnerable("PYSEC-2026-1")).findings)
+    assert publish("PYSEC-2026-1", aliases=["CVE-2026-1"]).notes == []
+    assert holders(shop, "CVE-2026-1") == ("shop",)
+    assert shop.gate().passed
+
+
+def test_matching_again_spares_ignored_advisories_and_idle_branches(shop, publish):
+    result = vulnerable("PYSEC-2026-1")
+    shop.save(
+        replace(result, findings=[], ignored=[Ignored(result.findings[0], "r")]), branch="main"
+    )
+    shop.save(vulnerable(), branch="merged-long-ago")
+    publish("PYSEC-2026-1")
+    assert shop.open == 0
+
+
+def test_without_a_ledger_an_import_neither_makes_one_nor_loads_sqlalchemy(home, write):
+    folder = write({"a.json": json.dumps(record("PYSEC-2026-1", "PyPI", "django"))})
+    command = [sys.executable, "-X", "importtime", "-m", "crible", "advisories", "import", "a.json"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
+    assert "sqlalchemy" not in done.stderr
+    assert not (home / "ledger.db").exists()
