@@ -9,6 +9,7 @@ from crible.cli import options
 from crible.cli.console import emit, pen_for, say, warn
 from crible.cli.main import EXIT_ERROR
 from crible.render.style import Pen
+from crible.workflows.guard.hooks import hook_edits
 from crible.workflows.init import EDITORS, Outcome, set_up
 
 _STYLES = {"created": "good", "updated": "good", "unchanged": "faint", "skipped": "bad"}
@@ -25,10 +26,18 @@ _STYLES = {"created": "good", "updated": "good", "unchanged": "faint", "skipped"
     type=click.Choice(tuple(EDITORS), case_sensitive=False),
     help="Set up only this editor. May be repeated.  [default: all]",
 )
+@click.option(
+    "--guard", is_flag=True, help="Also vet each package before an assistant installs it."
+)
 @click.option("--dry-run", is_flag=True, help="Say what would change, and write nothing.")
 @options.formats("text", "json")
 def command(
-    folder: Path, editors: tuple[str, ...], dry_run: bool, form: str, output: Path | None
+    folder: Path,
+    editors: tuple[str, ...],
+    guard: bool,
+    dry_run: bool,
+    form: str,
+    output: Path | None,
 ) -> None:
     """Set up coding assistants to use Crible in this project.
 
@@ -38,9 +47,11 @@ def command(
     \b
     Examples:
       crible init
+      crible init --guard
       crible init --editor cursor --dry-run
     """
-    outcomes = set_up(folder, editors or EDITORS, dry_run=dry_run)
+    hooks = hook_edits(editors or EDITORS) if guard else []
+    outcomes = set_up(folder, editors or EDITORS, extra=hooks, dry_run=dry_run)
     if form == "json":
         emit({"files": [outcome.to_json() for outcome in outcomes], "dry_run": dry_run}, output)
     else:

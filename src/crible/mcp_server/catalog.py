@@ -9,6 +9,7 @@ from crible.mcp_server import (
     save_tool,
     scan_tools,
     trace_tools,
+    vet_tools,
 )
 from crible.mcp_server.tool import Tool
 from crible.version import __version__
@@ -22,5 +23,6 @@ TOOLS: tuple[Tool, ...] = (
     *save_tool.TOOLS,
     *report_tools.TOOLS,
     *project_tools.TOOLS,
+    *vet_tools.TOOLS,
     *trace_tools.TOOLS,
 )

@@ -1,0 +1,1 @@
+"""`guard`: vetting what an install command names, before the command runs."""

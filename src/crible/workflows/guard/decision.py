@@ -1,0 +1,46 @@
+"""Vetting all that some commands would fetch, and the one verdict that follows."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from crible.masking import mask
+from crible.model.progress import Progress, unwatched
+from crible.model.targets import Target
+from crible.model.vetting import VERDICTS, Verdict, Vetting
+from crible.settings import Settings
+from crible.workflows.install_commands import Fetch
+
+
+@dataclass(slots=True)
+class Decision:
+    vettings: list[Vetting] = field(default_factory=list)
+    unvetted: list[str] = field(default_factory=list)
+    """What would be fetched and could not be vetted, each with the reason."""
+
+    @property
+    def verdict(self) -> Verdict:
+        verdicts = [vetting.verdict for vetting in self.vettings]
+        return min([*verdicts, "unknown" if self.unvetted else "adopt"], key=VERDICTS.index)
+
+
+def decide(
+    fetches: Iterable[Fetch], settings: Settings, folder: Path, progress: Progress = unwatched
+) -> Decision:
+    decision = Decision()
+    for fetch in fetches:
+        decision.unvetted += [mask(f"{what}: {why}") for what, why in fetch.unvettable.items()]
+        targets = [each for each in fetch.targets if not _is_installed(each, fetch, folder)]
+        for done, target in enumerate(targets):
+            from crible.workflows.vet import VetOptions, vet
+
+            progress("Vetting", done, len(targets))
+            options = VetOptions(scan=False, index_options=fetch.index_options)
+            decision.vettings.append(vet(target, settings, options))
+    return decision
+
+
+def _is_installed(target: Target, fetch: Fetch, folder: Path) -> bool:
+    """`npx tsc` runs the project's own copy where there is one, and fetches nothing."""
+    asks_for_a_program = fetch.runs and target.kind == "npm" and not target.version
+    return asks_for_a_program and (folder / "node_modules" / ".bin" / target.name).exists()
