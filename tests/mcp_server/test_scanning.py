@@ -58,6 +58,15 @@ def test_a_nameless_snippet_says_what_it_was_read_as(assistant, content, languag
     assert (answer["warnings"][0].startswith(f"Read as {language}."), answer["gaps"]) == (True, [])
 
 
+def test_a_vague_language_does_not_send_a_snippet_to_the_wrong_rules(assistant):
+    for content, told, read_as in (
+        ("FROM debian:12\n", "config", "dockerfile"),
+        ("class A { void f() { g(); } }", "Spring Boot", "java"),
+    ):
+        answer = assistant.call("scan_code", content=content, language=told)
+        assert answer["warnings"][0].startswith(f"Read as {read_as}.")
+
+
 @pytest.mark.parametrize("told", [{"language": "go"}, {"file_path": "main.go"}, {}])
 def test_code_that_no_rule_reads_is_a_gap(assistant, told):
     answer = assistant.call("scan_code", content="func main() { x := run() }", **told)
@@ -70,7 +79,7 @@ def test_a_path_shows_what_the_code_excused_and_survives_an_odd_file_name(assist
     answer = assistant.call("scan_code", path=str(folder))
     assert [finding["reason"] for finding in answer["ignored"]] == ["approved by security"]
     assert len(answer["findings"]) == 1
-    assert "does not exist" in assistant.refusal("scan_code", path=str(folder / "absent"))
+    assert "does not exist" in assistant.refusal("scan_code", path="~nobody-at-all/absent")
 
 
 def test_limits_are_named(assistant):
@@ -84,7 +93,8 @@ def test_dependencies_are_a_gap_until_there_are_advisories(assistant, crible, wr
     assert assistant.call("scan_dependencies", **manifest)["gaps"][0]["blocking"]
     write({"one.json": json.dumps(record("PYSEC-2030-1", "PyPI", "decoy", fixed="1.1"))})
     crible("advisories", "import", "one.json")
-    [found] = assistant.call("scan_dependencies", **manifest)["findings"]
+    findings = assistant.call("scan_dependencies", **manifest)["findings"]
+    [found] = [finding for finding in findings if finding["kind"] == "dependency"]
     assert (found["advisory_ids"], found["package"]["fixed_in"]) == (["PYSEC-2030-1"], "1.1")
     assert assistant.call("get_advisory_status")["ecosystems"][0]["records"] == 1
     write({"requirements.txt": "decoy==1.0\n"})

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator
 
 from crible.errors import InvalidInput
 from crible.mcp_server.arguments import about
-from crible.mcp_server.paging import PAGE_CHARS, Offset, first_of, page
+from crible.mcp_server.paging import PAGE_CHARS, Offset, first_of, page, size
 from crible.mcp_server.tool import Answer, Call, tool
 
 Names = Annotated[
@@ -117,9 +117,9 @@ def list_rules(
     `errors` lists the team's rules, checklists and standards that do not load, and why.
     """
     guidance = call.guidance
-    rules = sorted(guidance.listed_rules(language), key=lambda rule: not rule["custom"])
+    rules = guidance.listed_rules(language)
     errors = first_of("errors", [error.to_json() for error in guidance.errors], _ERRORS_CHARS)
-    return errors | page("rules", rules, offset)
+    return errors | page("rules", rules, offset, PAGE_CHARS * 3 // 2 - size(errors))
 
 
 @tool("Reload the team's rules", read_only=False, unrestricted_only=True)

@@ -1,5 +1,6 @@
 """The tools that run the scanner. They store nothing."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -107,7 +108,7 @@ def _at_path(call: Call, path: str, checks: tuple[str, ...], offset: int) -> dic
 
     if "\0" in path:
         raise InvalidInput("`path` holds a NUL character")
-    place = Path(path).expanduser()
+    place = Path(os.path.expanduser(path))
     result = leads_at_path(place, checks, call.guidance, call.settings)
     # The code under review may have excused itself, so the reviewer sees what it hid.
     ignored = [_lead(each.finding) | {"reason": each.reason} for each in result.ignored]

@@ -66,16 +66,17 @@ class Guidance:
         )
 
     def listed_rules(self, language: str = "") -> list[dict[str, Any]]:
-        """Every rule that is on, the secret and hygiene checks too, which no pack holds."""
+        """The rules that are on: the team's, then code, configuration, secrets and hygiene."""
         from crible.reading.dependencies.hygiene_rules import HYGIENE_RULES
         from crible.reading.secrets import secret_rules
         from crible.workflows.leads import languages_named
 
         own, off = self.team_rules.packs, self.team_rules.disabled
         broken = {(error.source, error.id) for error in self.rule_errors}
+        packed = sorted(self.rules.rules, key=lambda rule: (rule.pack not in own, rule.kind))
         listed = [
             _listed(rule, rule.languages, rule.pack in own)
-            for rule in (*self.rules.rules, *secret_rules())
+            for rule in (*packed, *secret_rules())
             if (rule.pack, rule.id) not in broken
         ]
         listed += [_listed(rule, ("dependencies",), False) for rule in HYGIENE_RULES.values()]

@@ -37,7 +37,9 @@ _LANGUAGES = {
     "angular": ("typescript", "html", "angular"),
     "config": tuple(KINDS),
 }
-_DOCKERFILE = re.compile(r"^FROM +\S+( +AS +\S+)? *$", re.MULTILINE)
+# The words that leave a snippet's language open: "spring" is said of code and of settings.
+_GRAMMARS_TO_TRY = {"": ("python", "typescript", "java"), "spring": ("java",), "config": ()}
+_DOCKERFILE = re.compile(r"^FROM +(--\S+ +)?\S+( +(?i:AS) +\S+)? *$", re.MULTILINE)
 
 # Compiled rules and parsers are shared between calls, and are not made for several threads.
 _one_at_a_time = threading.Lock()
@@ -52,18 +54,19 @@ def leads_in_texts(
     files: Mapping[str, str], language: str, guidance: Guidance, settings: Settings
 ) -> Result:
     _check_sizes(files, settings.max_content_chars)
+    stated = language.strip().lower()
+    if len(named := languages_named(stated)) == 1:
+        stated = named[0]
     with _one_at_a_time:
-        stated = language.strip().lower()
-        if len(named := languages_named(stated)) == 1:
-            stated = named[0]
-        guessed = _guessed(files[UNNAMED_FILE]) if UNNAMED_FILE in files and not stated else ""
-        result = scan_texts(files, guidance.rules, stated or guessed or None)
+        is_vague = UNNAMED_FILE in files and stated in _GRAMMARS_TO_TRY
+        guessed = _guessed(files[UNNAMED_FILE], _GRAMMARS_TO_TRY[stated]) if is_vague else ""
+        result = scan_texts(files, guidance.rules, guessed or stated or None)
     if guessed:
         result.warnings.append(f"Read as {guessed}. If it is not, pass `language` or `file_path`.")
     result.gaps += [
         Gap(path, "not a language or a kind of file that Crible reads: only its text was searched")
         for path, text in files.items()
-        if not _is_readable(SourceFile(path, text), stated or guessed)
+        if not _is_readable(SourceFile(path, text), guessed or stated)
     ]
     result.gaps += [
         Gap(error.source, f"{error.id or 'the pack'} does not load: {error.message}")
@@ -129,19 +132,19 @@ def _is_readable(source: SourceFile, language: str) -> bool:
     return bool(is_code or language_of(source) or kind_of(source, language or None))
 
 
-def _guessed(text: str) -> str:
-    """For a snippet with no name and no language: the first grammar that it fits without error."""
+def _guessed(text: str, grammars: tuple[str, ...]) -> str:
+    """For a snippet with no name: the first grammar that it fits, or else its kind of file."""
     from crible.reading.contents import why_not_parsed
     from crible.reading.syntax import parse
 
     source = SourceFile(UNNAMED_FILE, normalise_newlines(text.removeprefix("\ufeff")))
     if language := language_of(source):
         return language
-    if (kind := kind_of(source, "yaml")) and kind not in CATCH_ALL:
-        return kind
-    for language in ("python", "typescript", "java"):
+    for language in grammars:
         # With no call in it, `key: value` would pass for code in two of the three.
         fits = "(" in text and not why_not_parsed(source, language)
         if fits and not parse(source, language).tree.root_node.has_error:
             return language
+    if (kind := kind_of(source, "yaml")) and kind not in CATCH_ALL:
+        return kind
     return "dockerfile" if _DOCKERFILE.search(source.text) else ""
