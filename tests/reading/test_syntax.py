@@ -26,6 +26,7 @@ def anchor_of(language, text):
         ("javascript", "run(a, () => { b() })", "run(a, () => { c(); });"),
         ("javascript", "run(a && (b && c))", "run(a && b && c)"),
         ("javascript", "run(<p>a <b /></p>)", 'run(<p>\n  a{" "}\n  <b />\n</p>)'),
+        ("java", 'run("""\n  a\n  """);', 'run("""\n      a \n      """);'),
         ("typescript", "run<{a: B, c: D}>(new E)", "run<{ a: B; c: D }>(new E());"),
         ("java", "class A { void f() { run(a+b); } }", "class A {\nvoid f() {\nrun(a /**/ + b);}}"),
     ],

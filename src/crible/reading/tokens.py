@@ -56,8 +56,10 @@ def _string_parts(string: Node, data: bytes) -> list[Node | str]:
     run = ['"']
     for literal in string.children if string.type == "concatenated_string" else [string]:
         for child in literal.named_children:
-            if child.type in _STRING_TEXT or child.type == "multiline_string_fragment":
+            if child.type in _STRING_TEXT:
                 run.append(_text(child, data))
+            elif child.type == "multiline_string_fragment":  # Java drops a text block's margins
+                run.append("\n".join(map(str.strip, _text(child, data).split("\n"))))
             elif child.type not in ("string_start", "string_end"):
                 parts += [_ESCAPED_QUOTE.sub(r"\1", "".join(run)), child]
                 run = ['"']

@@ -72,7 +72,9 @@ def _document(text: str) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         raise InvalidInput(f"not valid TOML: {error}") from error
     if document.get("schema", PACK_SCHEMA) != PACK_SCHEMA:
-        raise InvalidInput(f"`schema` is not {PACK_SCHEMA}", "A newer Crible may read this pack.")
+        raise InvalidInput(
+            f"`schema` is not the number {PACK_SCHEMA}", "A newer Crible may read it."
+        )
     _refuse_unknown(document, {"schema", "languages", "rule", *FLOW_TABLES})
     if not any(document.get(key) for key in ("rule", *FLOW_TABLES)):
         raise InvalidInput("it holds no rule", "Start each with [[rule]].")

@@ -29,6 +29,7 @@ PYTHON = [
 
 JAVASCRIPT = [
     "child_process.exec(x) // HIT",
+    "const\xa0é\u2003=\xa0require('child_process')\né.exec\xa0(x) // HIT",
     "const cp = require('child_process')\ncp.exec(x) // HIT",
     "const cp = require('node:child_process')\ncp?.['exec'](x) // HIT",
     "const { exec } = require('child_process')\nexec(x) // HIT",

@@ -3,6 +3,7 @@
 No tree is walked: most files name nothing that a rule wants, and the others name it in few places.
 """
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -15,6 +16,11 @@ MAX_STEPS = 2_000_000
 _BYTES_PER_STEP = 1000
 _STEPS_PER_COMMENT = 100  # a run of comments is searched one by one
 
+# Other bytes past ASCII are letters, but JavaScript takes these characters for white space.
+_OTHER_SPACES = "\xa0\u1680\u2028\u2029\u202f\u205f\u2060\u3000\ufeff"
+_WIDE_SPACE = re.compile(
+    b"|".join(chr(code).encode() for code in (*range(0x2000, 0x200C), *map(ord, _OTHER_SPACES)))
+)
 _WORDS_ONLY = bytes(
     byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_$" else ord(" ")
     for byte in range(256)
@@ -32,7 +38,10 @@ def words_of(data: bytes) -> list[bytes]:
 class Words:
     def __init__(self, parsed: Parsed) -> None:
         self._root = parsed.tree.root_node
-        self._spaced = b" " + parsed.data.translate(_WORDS_ONLY) + b" "
+        data = parsed.data
+        if not data.isascii():
+            data = _WIDE_SPACE.sub(lambda space: b" " * len(space[0]), data)
+        self._spaced = b" " + data.translate(_WORDS_ONLY) + b" "
         self._steps = 0
         self.present = frozenset(self._spaced.split())
 
