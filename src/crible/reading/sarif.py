@@ -29,6 +29,8 @@ class Artifact(_Object):
 class Region(_Object):
     start_line: Line | None = None
     end_line: Line | None = None
+    start_column: Line | None = None
+    end_column: Line | None = None
     snippet: Message = Message()
 
 

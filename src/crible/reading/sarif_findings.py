@@ -10,16 +10,15 @@ from urllib.parse import unquote
 from crible.masking import mask
 from crible.model.finding import Finding, Step, worst_first
 from crible.model.gap import Gap
-from crible.model.identity import fingerprinted, squeezed, text_anchor
+from crible.model.identity import fingerprinted, text_anchor
 from crible.model.result import Ignored, Result
 from crible.model.severity import CONFIDENCES, SEVERITIES, Confidence, Severity
-from crible.reading.excerpts import presentable
-from crible.reading.places import place
-from crible.reading.sarif import Artifact, Entry, Rule, Run
+from crible.model.source import SourceFile
+from crible.reading.sarif import Artifact, Entry, Region, Rule, Run
+from crible.reading.sarif_code import MAX_TEXT_CHARS, anchored, clipped
 from crible.text import normalise_newlines, shorten
 
 MAX_TITLE_CHARS = 200
-MAX_TEXT_CHARS = 4_000
 MAX_FLOW_STEPS = 50
 
 _BY_LEVEL: dict[str, Severity] = {
@@ -52,7 +51,7 @@ def result_of(run: Run, locate: Callable[[str], str], read: Callable[[str], str 
             by_file[finding.file_path, suppressed].append(finding)
     result = Result(gaps=sorted(set(_gaps(run, path_of))))
     for (path, suppressed), found in by_file.items():
-        found = fingerprinted(_with_code(found, read(path) if path else None))
+        found = fingerprinted(anchored(found, SourceFile(path or "", (path and read(path)) or "")))
         if suppressed:
             result.ignored += (Ignored(finding, "suppressed in the tool") for finding in found)
         else:
@@ -72,11 +71,11 @@ def _finding(
     entry: Entry, rule: Rule, run: Run, path_of: Callable[[Artifact], str | None]
 ) -> Finding:
     rule_id = shorten(entry.rule_id or entry.rule.id or rule.id or run.tool.driver.name, 200)
-    message = _text(_message(entry, rule))
+    message = clipped(_message(entry, rule))
     tags = " \n".join(_tags(entry, rule))
     cwe, owasp = _CWE.search(tags), _OWASP.search(tags)
-    explanation = _text(rule.full_description.text) or message
-    advice = _text(rule.help.text)
+    explanation = clipped(rule.full_description.text) or message
+    advice = clipped(rule.help.text)
     finding = Finding(
         rule_id=rule_id,
         kind="code",
@@ -89,7 +88,7 @@ def _finding(
         recommendation=advice if advice not in (message, explanation) else "",
         references=(mask(rule.help_uri),) if rule.help_uri else (),
         flow=tuple(_steps(entry, path_of))[:MAX_FLOW_STEPS],
-        # Only for want of the code: see `_with_code`.
+        # Only for want of the code: see `anchored`.
         anchor=text_anchor(message, *(v for _, v in sorted(entry.partial_fingerprints.items()))),
     )
     if advisories := _ADVISORY.findall(rule_id):
@@ -105,25 +104,15 @@ def _finding(
         line_start=first,
         line_end=first and max(first, where.region.end_line or 0),
         evidence="" if snippet == _WITHHELD else snippet,
+        span=_span(where.region),
     )
 
 
-def _with_code(findings: list[Finding], text: str | None) -> list[Finding]:
-    """Anchors each finding to its code: the file's, or the tool's excerpt if the two disagree."""
-    lines = text.split("\n") if text else []
-    in_file, others = [], []
-    for finding in findings:
-        first, last = finding.line_start or 0, finding.line_end or 0
-        code = "\n".join(lines[first - 1 : last]) if first else ""
-        if finding.kind == "dependency":  # Its line seldom holds the version; its message does.
-            others.append(replace(finding, evidence=_text(finding.evidence)))
-        elif code.strip() and squeezed(finding.evidence) in squeezed(code):
-            where = place(finding.file_path or "", lines, first, last)
-            in_file.append(replace(finding, anchor=text_anchor(code), **where))
-        else:
-            anchor = text_anchor(finding.evidence) if finding.evidence else finding.anchor
-            others.append(replace(finding, anchor=anchor, evidence=_text(finding.evidence)))
-    return others + presentable(in_file, text or "")
+def _span(region: Region) -> tuple[int, int] | None:
+    if not region.start_column:
+        return None
+    ends_here = region.end_line in (None, region.start_line) and region.end_column
+    return region.start_column - 1, max(ends_here or 0, region.start_column + 1) - 1
 
 
 def _message(entry: Entry, rule: Rule) -> str:
@@ -134,11 +123,6 @@ def _message(entry: Entry, rule: Rule) -> str:
     values = {str(n): shorten(value, MAX_TEXT_CHARS) for n, value in enumerate(message.arguments)}
     filled = re.sub(r"\{(\d+)\}", lambda slot: values.get(slot[1], slot[0]), template, count=100)
     return filled.strip()
-
-
-def _text(written: str) -> str:
-    """Masked before it is cut, since half a secret would no longer be recognised."""
-    return shorten(mask(normalise_newlines(written).rstrip()), MAX_TEXT_CHARS)
 
 
 def _tags(entry: Entry, rule: Rule) -> Iterator[str]:
@@ -175,7 +159,7 @@ def _steps(entry: Entry, path_of: Callable[[Artifact], str | None]) -> Iterator[
         for location in (step.location for step in thread.locations):
             where = location.physical_location
             if path := path_of(where.artifact_location):
-                yield Step(path, where.region.start_line or 1, _text(location.message.text))
+                yield Step(path, where.region.start_line or 1, clipped(location.message.text))
 
 
 def _written_path(run: Run, artifact: Artifact) -> str:
@@ -199,5 +183,5 @@ def _gaps(run: Run, path_of: Callable[[Artifact], str | None]) -> Iterator[Gap]:
             if note.level in ("error", "warning"):
                 paths = (path_of(at.physical_location.artifact_location) for at in note.locations)
                 yield Gap(
-                    next(paths, None) or tool, _text(note.message.text), note.level == "error"
+                    next(paths, None) or tool, clipped(note.message.text), note.level == "error"
                 )

@@ -122,12 +122,12 @@ def _write(act: Act, numbers: Sequence[int], rulings: Mapping[int, Ruling]) -> N
         )
     ]
     insert_all(act.db, decisions, rows)
-    latest = sa.select(sa.func.max(decisions.c.id)).where(decisions.c.finding_id == findings.c.id)
-    act.db.execute(findings.update().where(these).values(decision_id=latest.scalar_subquery()))
+    just_made = decisions.c.id > sa.func.coalesce(findings.c.decision_id, 0)
     act.db.execute(
         findings.update()
-        .where(these, decisions.c.id == findings.c.decision_id)
+        .where(these, decisions.c.finding_id == findings.c.id, just_made)
         .values(
+            decision_id=decisions.c.id,
             decided_status=decisions.c.status,
             expires_on=decisions.c.expires_on,
             fixed_after_report=sa.case(
