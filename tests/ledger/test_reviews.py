@@ -136,6 +136,7 @@ OTHER = [
     {"file_path": "orders.py"},
 ]
 ONLY_WHILE_OPEN = [
+    {"title": "Path traversal in order search"},
     {"title": "A client can drop any table", "severity": "critical"},
     {"evidence": SQL["evidence"] + "\ncur.execute(other)"},
     {"evidence": None, "line_start": 200},
@@ -248,3 +249,14 @@ def test_many_twins_that_all_moved_are_each_recognised(shop):
     before = shop.review(*twins).findings
     after = shop.review(*(twin | {"line_start": twin["line_start"] + 500} for twin in twins))
     assert [f.id for f in after.findings] == [f.id for f in before]
+
+
+def test_a_dismissed_quote_does_not_cover_a_second_flaw_on_another_of_its_lines(shop):
+    second = {
+        "title": "Sort order is injectable",
+        "line_start": 42,
+        "evidence": "cur.execute(sort)",
+    }
+    shop.dismiss(*shop.review(SQL | {"evidence": f"{SQL['evidence']}\ncur.execute(sort)"}).findings)
+    assert [f.status for f in shop.review(SQL | second).findings] == ["open"]
+    assert [f.status for f in shop.review(SQL).findings] == ["false_positive"]

@@ -9,7 +9,7 @@ from crible.ledger.access import Project
 from crible.ledger.ids import FINDING
 from crible.ledger.tables import findings, presences
 from crible.model.severity import SEVERITIES
-from crible.model.tracking import BriefFinding
+from crible.model.tracking import BriefFinding, Status
 
 # `fixed_after_report` is 0 unless the latest decision is `fixed`, which a later sighting undoes.
 NOT_FIXED = findings.c.last_report_id > findings.c.fixed_after_report
@@ -20,7 +20,7 @@ def is_open(today: date) -> sa.ColumnElement[bool]:
     return NOT_FIXED & (findings.c.expires_on.is_(None) | (findings.c.expires_on <= today))
 
 
-def status_on(today: date) -> sa.Label[str]:
+def status_on(today: date) -> sa.Label[Status]:
     return sa.case((is_open(today), "open"), else_=findings.c.decided_status).label("status")
 
 

@@ -38,7 +38,7 @@ def recognise(
         if (_file_name(finding), "") not in shelves:
             continue
         new = Wording.of(finding)
-        nearby = {}
+        nearby: dict[int, tuple[Known, Wording]] = {}
         for shelf in _shelves(new):
             nearby |= _nearest(shelves.get(shelf, []), finding.line_start or 0, passed[shelf])
             passed[shelf] += 1
@@ -116,6 +116,8 @@ def _likeness(new: Wording, old: Wording, known: Known) -> _Likeness | None:
 def _same_flaw(new: Wording, old: Wording, strictly: bool) -> bool:
     if new.advisories and old.advisories:
         return bool(new.advisories & old.advisories)
+    if strictly and new.suggested and old.suggested and not new.suggested & old.suggested:
+        return False
     if new.cwes and old.cwes:
         return bool(new.cwes & old.cwes)
     if new.title == old.title:
@@ -141,7 +143,9 @@ def _same_place(new: Wording, old: Wording, strictly: bool) -> int:
         if len(shorter) < MIN_QUOTED_CHARS or shorter not in longer:
             return 0
         # A longer quote may hold code that nobody has judged; part of a line may have changed.
-        return 2 if not strictly or new.code_lines <= old.code_lines else 0
+        # And a long quote that was dismissed may hold a second flaw, on another of its lines.
+        agrees = new.title == old.title or new.finding.line_start == old.finding.line_start
+        return 2 if not strictly or (agrees and new.code_lines <= old.code_lines) else 0
     here, there = new.finding, old.finding
     if here.line_start and there.line_start:
         if here.line_start == there.line_start:

@@ -37,8 +37,10 @@ class Wording:
     title: str
     title_words: frozenset[str]
     words: frozenset[str]
+    suggested: frozenset[int]
+    """The CWEs that the title's words suggest."""
     cwes: frozenset[int]
-    """The stated ones, or else those that the title's words suggest."""
+    """The stated ones, or else the suggested."""
     advisories: frozenset[str]
     code: str
     code_lines: frozenset[str]
@@ -47,6 +49,7 @@ class Wording:
     def of(cls, finding: Finding) -> "Wording":
         title = finding.title.casefold()
         stated = {int(number) for number in re.findall(r"\d{1,5}", finding.cwe or "")}
+        suggested = frozenset(cwe for cwe, words in _FLAWS.items() if words.search(title))
         cited = [finding.rule_id] if _ADVISORY.match(finding.rule_id) else []
         lines = [
             _LINE_NUMBER.sub("", line)
@@ -58,7 +61,8 @@ class Wording:
             " ".join(re.findall(r"\w+", title)) or title,
             _stems(title),
             _stems(f"{title} {finding.description[:_MAX_CHARS_READ].casefold()}"),
-            frozenset(stated or (cwe for cwe, words in _FLAWS.items() if words.search(title))),
+            suggested,
+            frozenset(stated) or suggested,
             frozenset(name.upper() for name in (*cited, *finding.advisory_ids)),
             squeezed("".join(lines)).strip("`"),
             frozenset(filter(None, map(squeezed, lines))),
