@@ -29,6 +29,16 @@ CAPABILITIES: tuple[CapabilityName, ...] = get_args(CapabilityName)
 EXIT_CODES: dict[Verdict, int] = {"reject": 1, "review": 1, "unknown": 2, "adopt": 0}
 
 
+def advisory_name(finding: Finding) -> str:
+    """People search for a CVE, so that is the name, unless the record bundles several."""
+    cves = [name for name in finding.advisory_ids if name.startswith("CVE-")]
+    return cves[0] if len(cves) == 1 else finding.rule_id
+
+
+def is_malicious(finding: Finding) -> bool:
+    return any(name.startswith("MAL-") for name in finding.advisory_ids)
+
+
 @dataclass(frozen=True, slots=True)
 class Act:
     """One place where code uses a capability, or one time that it was seen to."""
@@ -42,7 +52,6 @@ class Act:
     """Honest packages do this too, such as running a compiler: listed, but no concern."""
     hidden: bool = False
     """The code that it runs was encoded or downloaded, so that readers would not see it."""
-    excerpt: str = field(default="", compare=False)
     seen: Seen = "read"
     syscall_ids: tuple[int, ...] = ()
 

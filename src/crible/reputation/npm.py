@@ -71,7 +71,7 @@ class NpmRegistry(Index):
         if latest and not latest.withdrawn and satisfies(latest.version, constraint):
             return latest
         fitting = [each for each in releases.values() if satisfies(each.version, constraint)]
-        return ([each for each in fitting if not each.withdrawn] or fitting or [None])[-1]
+        return next(reversed([each for each in fitting if not each.withdrawn] or fitting), None)
 
     def requirements(
         self, project: Project, release: Release, extras: tuple[str, ...] = ()

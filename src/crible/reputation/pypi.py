@@ -79,7 +79,7 @@ class PythonIndex(Index):
         fitting = [project.releases[version] for version in wanted.filter(project.releases)]
         # A pin takes a yanked release too. Where nothing can be installed here, take the newest.
         preferred = [each for each in fitting if each.installable and not each.withdrawn]
-        return (preferred or fitting or [None])[-1]
+        return next(reversed(preferred or fitting), None)
 
     def requirements(
         self, project: Project, release: Release, extras: tuple[str, ...] = ()

@@ -125,8 +125,7 @@ def _npm_scripts(files: PackageFiles) -> Iterator[Entry]:
     )
     for manifest in ("package.json", *bundled):
         scripts = npm_scripts(files, manifest)
-        # npm runs `prepare` for a folder or a Git repository, but not for a packed release.
-        for name in (*_INSTALL_SCRIPTS, *(["prepare"] if files.checkout else [])):
+        for name in (*_INSTALL_SCRIPTS, *(["prepare"] if files.prepares else [])):
             if name in scripts:
                 text = files.text(manifest) or ""
                 line = text.count("\n", 0, text.find(f'"{name}"', text.find('"scripts"')) + 1) + 1

@@ -29,6 +29,8 @@ class PackageFiles:
         """A `checkout` is a working folder, whose installed dependencies are no part of it."""
         self.root = root
         self.checkout = checkout
+        self.prepares = checkout
+        """npm runs `prepare` for a folder or a Git repository, but not for a packed release."""
         self.sizes: dict[str, int] = {}
         self.links: list[str] = []
         self._walk()

@@ -206,8 +206,8 @@ class JavaScriptReader(Reader):
             name = self.source(target)
             (scope if declare else scope.holder(name) or self.scope).bind(name, value)
         elif kind in ("member_expression", "subscript_expression"):
-            owner, name = self._owner_and_name(target, scope)
-            self.store(owner, name.text, value)
+            owner, written = self._owner_and_name(target, scope)
+            self.store(owner, written.text, value)
             self.grow(target, value, scope)
         elif kind == "object_pattern":
             for part in target.named_children:

@@ -12,6 +12,7 @@ from crible.reading.capabilities.values import HOLE, PACKAGE, SECRET
 
 MAX_DETAIL_CHARS = 400
 MAX_ACTS_PER_LINE = 4
+NO_HOST = "the network"
 
 _URL_HOST = re.compile(r"(?:https?|wss?|ftp)://(?:[^/@\s]{1,200}@)?([\w.-]{1,253})(?![\w.…-])")
 _BARE_HOST = re.compile(r"(?:[\w-]{1,63}\.){1,8}(?:[a-z]{2,20}|\d{1,3})")
@@ -52,7 +53,7 @@ class Journal:
         """Note a use of the network. Gives the hosts that `texts` name."""
         hosts = sorted({host for text in texts if (host := host_in(text))})
         self.hosts.update(hosts)
-        self.note("network", spot, f"contacts {', '.join(hosts[:3]) or 'the network'} ({by})")
+        self.note("network", spot, f"contacts {', '.join(hosts[:3]) or NO_HOST} ({by})")
         return hosts
 
     def reads(self, spot: Spot, path: str) -> list[str]:

@@ -1,7 +1,6 @@
 """What a shell command would do, following the package's own scripts that it starts."""
 
 import re
-import shlex
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -10,6 +9,7 @@ from crible.reading.capabilities.journal import Spot
 from crible.reading.capabilities.knowledge import is_command, programs
 from crible.reading.capabilities.values import DOWNLOADED, ENVIRONMENT, HOLE, SECRET
 from crible.reading.capabilities.walk import MAX_STEPS, OutOfSteps, Walk
+from crible.reading.command_lines import simple_commands
 from crible.reading.languages import language_of
 
 MAX_COMMAND_CHARS = 100_000
@@ -99,7 +99,7 @@ class _Line:
         self.walk.steps += len(line)
         if self.walk.steps > MAX_STEPS or len(line) > MAX_COMMAND_CHARS:
             raise OutOfSteps
-        for words in _simple_commands(line):
+        for words in simple_commands(line):
             self._simple(words)
 
     def _simple(self, words: list[str]) -> None:
@@ -203,19 +203,3 @@ def _written_words(name: str, arguments: list[str]) -> list[str]:
     if name in ("curl", "wget"):
         return [word for flag, word in pairwise(arguments) if flag in ("-o", "-O", "--output")]
     return []
-
-
-def _simple_commands(line: str) -> list[list[str]]:
-    lexer = shlex.shlex(line, posix=True, punctuation_chars="();<>|&\n`")
-    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
-    try:
-        words = list(lexer)
-    except ValueError:  # An open quote: the line goes on, or a part of it is unknown.
-        words = re.findall(r"[();<>|&\n`]+|[^\s();<>|&`'\"]+", line)
-    commands: list[list[str]] = [[]]
-    for word in words:
-        if word and not word.strip("();|&\n`"):
-            commands.append([])
-        else:
-            commands[-1].append(word)
-    return [command for command in commands if command]

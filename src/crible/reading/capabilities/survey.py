@@ -14,7 +14,7 @@ from crible.reading.capabilities import concealment, entries
 from crible.reading.capabilities.entries import SIDE_FOLDERS, Entry
 from crible.reading.capabilities.files import MAX_FILE_BYTES, PackageFiles
 from crible.reading.capabilities.java import java_acts
-from crible.reading.capabilities.journal import Journal, Spot
+from crible.reading.capabilities.journal import NO_HOST, Journal, Spot
 from crible.reading.capabilities.knowledge import apis
 from crible.reading.capabilities.shell import read_command
 from crible.reading.capabilities.walk import OutOfSteps, Walk
@@ -178,11 +178,15 @@ def _when_called(act: Act) -> Act:
 
 
 def _earliest(acts: list[Act]) -> list[Act]:
-    """What a line does on install or import is not listed again for calls."""
+    """What a line does on install or import is not listed again for calls, nor more vaguely."""
     automatic = {(a.capability, a.file_path, a.line) for a in acts if a.phase != "call"}
+    named = {
+        (a.phase, a.place) for a in acts if a.capability == "network" and NO_HOST not in a.detail
+    }
     kept = {
         act: None
         for act in acts
-        if act.phase != "call" or (act.capability, act.file_path, act.line) not in automatic
+        if (act.phase != "call" or (act.capability, act.file_path, act.line) not in automatic)
+        and not (NO_HOST in act.detail and (act.phase, act.place) in named)
     }
     return sorted(kept, key=lambda act: (PHASES.index(act.phase), act.file_path, act.line))

@@ -1,0 +1,120 @@
+"""Laying a package and its dependencies out for the sandbox, without running any of their code."""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from crible.ecosystems.names import NPM
+from crible.errors import CribleError
+from crible.reading.capabilities.files import PackageFiles
+from crible.reputation.index import Index
+from crible.reputation.npm_ranges import satisfies
+from crible.reputation.resolution import REQUESTS_AT_ONCE, Dependency, Resolution
+from crible.unpacking import unpack
+from crible.workflows.vet.sources import Sources
+from crible.workflows.vet.subject import top_of
+
+
+def copy_files(files: PackageFiles, folder: Path) -> None:
+    """A copy, so that the sandbox cannot change the user's folder. Links are left out."""
+    for path in files.paths:
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(files.root / path, folder / path)
+
+
+def spread_wheel_data(site: Path) -> None:
+    """An installer moves these folders of a wheel onto the path."""
+    for library in [*site.glob("*.data/purelib"), *site.glob("*.data/platlib")]:
+        shutil.copytree(library, site, dirs_exist_ok=True)
+
+
+def place_dependencies(
+    index: Index, resolution: Resolution, site: Path, sources: Sources
+) -> list[str]:
+    """Unpack them into `site`, a site-packages or a node_modules. Gives the names left out."""
+    wanted = [each for each in resolution.dependencies if _can_be_unpacked(index, each)]
+    site.mkdir(parents=True, exist_ok=True)
+
+    def unpacked(dependency: Dependency) -> Path | None:
+        with suppress(CribleError):
+            folder = sources.folder()
+            unpack(index.download(dependency.release), folder)
+            return folder
+        return None
+
+    with ThreadPoolExecutor(REQUESTS_AT_ONCE) as pool:
+        had = {
+            d: f for d, f in zip(range(len(wanted)), pool.map(unpacked, wanted), strict=True) if f
+        }
+    folders = [(wanted[number], folder) for number, folder in had.items()]
+    if index.ecosystem == NPM:
+        _lay_out_modules(folders, site)
+    else:
+        for _, folder in folders:
+            shutil.copytree(folder, site, dirs_exist_ok=True, copy_function=shutil.move)
+        spread_wheel_data(site)
+    named = {each.name for each in resolution.dependencies} | set(resolution.unresolved)
+    return sorted(named - {each.name for each, _ in folders} | set(resolution.elsewhere))
+
+
+def _can_be_unpacked(index: Index, dependency: Dependency) -> bool:
+    """A Python source archive would have to be built, and a name becomes a path."""
+    file = dependency.release.download
+    is_built = file is not None and (index.ecosystem == NPM or file.filename.endswith(".whl"))
+    return is_built and is_module_name(dependency.name)
+
+
+def is_module_name(name: str) -> bool:
+    parts = name.split("/")
+    plain = all(part and not part.startswith(".") and "\\" not in part for part in parts)
+    return plain and len(parts) == (2 if name.startswith("@") else 1)
+
+
+def _lay_out_modules(folders: list[tuple[Dependency, Path]], modules: Path) -> None:
+    """The first version of each name goes on top. Whoever needs another gets a link to it."""
+    homes: dict[str, list[tuple[str, Path]]] = {}
+    placed = []
+    for number, (dependency, folder) in enumerate(folders):
+        name = dependency.name
+        taken = name in homes or (modules / name).exists()
+        home = modules / f".other-{number}" / name if taken else modules / name
+        home.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(top_of(folder), home)
+        homes.setdefault(name, []).append((dependency.release.version, home))
+        placed.append((dependency, home))
+        _link_programs(home, modules / ".bin")
+    for dependency, home in placed:
+        for need in dependency.release.requirements or ():
+            fitting = (
+                at
+                for version, at in homes.get(need.name, [])
+                if satisfies(version, need.constraint)
+            )
+            if (other := next(fitting, None)) and other != modules / need.name:
+                _link(home / "node_modules" / need.name, other)
+
+
+def programs_of(files: PackageFiles) -> dict[str, str]:
+    """The `bin` of package.json: each command's name, and the package's file behind it."""
+    with suppress(ValueError):
+        manifest = files.table("package.json")
+        listed = manifest.get("bin")
+        named = listed if isinstance(listed, dict) else {str(manifest.get("name")): listed}
+        paths = {n.rpartition("/")[2]: str(p).removeprefix("./") for n, p in named.items()}
+        return {
+            name: path for name, path in paths.items() if path in files and is_module_name(name)
+        }
+    return {}
+
+
+def _link_programs(home: Path, programs: Path) -> None:
+    for name, path in programs_of(PackageFiles(home)).items():
+        (home / path).chmod(0o755)
+        _link(programs / name, home / path)
+
+
+def _link(link: Path, destination: Path) -> None:
+    with suppress(FileExistsError, NotADirectoryError):
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(destination)

@@ -1,0 +1,216 @@
+"""What a package or a repository says of itself, read from its manifests without running them."""
+
+import ast
+import configparser
+import re
+import warnings
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from crible.ecosystems.names import NPM, PYPI, canonical_name
+from crible.errors import InvalidInput
+from crible.model.package import Package
+from crible.model.source import SourceFile
+from crible.reading.capabilities.entries import SIDE_FOLDERS
+from crible.reading.capabilities.files import PackageFiles
+from crible.reputation import python_metadata
+from crible.reputation.facts import Missing, Requirement
+
+MAX_MANIFESTS = 2000
+MAX_SETUP_CHARS = 200_000
+
+MANIFEST = re.compile(
+    r"(?:^|/)(?:package\.json|pyproject\.toml|setup\.py|setup\.cfg|pom\.xml|go\.mod|Cargo\.toml)$"
+)
+_METADATA = re.compile(r"[^/]+\.dist-info/METADATA|PKG-INFO")
+_BORROWED = re.compile(r"(?:^|/)(?:node_modules|_?vendor|third[-_]party|testdata|src/(?:test|it))/")
+_ONLY_A_BUILD = Missing("only its build would tell what it depends on")
+
+
+@dataclass(frozen=True, slots=True)
+class Declared:
+    ecosystem: str = ""
+    name: str = ""
+    version: str = ""
+    path: str = ""
+    requirements: tuple[Requirement, ...] | Missing = ()
+    repository: str = ""
+
+    @property
+    def package(self) -> Package:
+        name = canonical_name(self.ecosystem, self.name)
+        return Package(self.ecosystem, name, self.version, self.path)
+
+
+def declared(
+    files: PackageFiles, ecosystem: str = "", extras: tuple[str, ...] = (), github_url: str = ""
+) -> Declared:
+    """The package at the top of `files`. `ecosystem` settles it where there is more than one."""
+    found = [
+        _python(files, "", extras, github_url) if ecosystem in ("", PYPI) else None,
+        _npm(files, "package.json") if ecosystem in ("", NPM) else None,
+        *(_other(files, path) for path in ("pom.xml", "go.mod") if not ecosystem),
+    ]
+    present = [each for each in found if each]
+    return next((each for each in present if each.name), present[0] if present else Declared())
+
+
+def packages_made(files: PackageFiles) -> list[Package]:
+    """Every package that a repository publishes: a monorepo or a Maven build has many."""
+    paths = [p for p in files.paths if MANIFEST.search(p) and not SIDE_FOLDERS.search(p)]
+    paths = sorted((p for p in paths if not _BORROWED.search(p)), key=lambda p: p.count("/"))
+    found: dict[tuple[str, str], Package] = {}
+    for path in paths[:MAX_MANIFESTS]:
+        folder, _, name = path.rpartition("/")
+        if name == "package.json":
+            one = None if _table(files, path).get("private") else _npm(files, path)
+        elif name in ("pyproject.toml", "setup.py", "setup.cfg"):
+            one = _python(files, folder and f"{folder}/", (), "")
+        else:
+            one = _other(files, path)
+        if one and one.name:
+            found.setdefault((one.ecosystem, one.package.name), one.package)
+    return list(found.values())
+
+
+def build_requirements(files: PackageFiles) -> tuple[Requirement, ...]:
+    system = _table(files, "pyproject.toml").get("build-system")
+    lines = system.get("requires") if isinstance(system, dict) else None
+    return python_metadata.requirements(lines if isinstance(lines, list) else ["setuptools"])
+
+
+def _npm(files: PackageFiles, path: str) -> Declared | None:
+    if path not in files:
+        return None
+    from crible.reputation.npm import repository_of, requirements_of
+
+    manifest = _table(files, path)
+    name, version = _text(manifest.get("name")), _text(manifest.get("version"))
+    return Declared(NPM, name, version, path, requirements_of(manifest), repository_of(manifest))
+
+
+def _other(files: PackageFiles, path: str) -> Declared | None:
+    if (text := files.text(path)) is None:
+        return None
+    if path.endswith("Cargo.toml"):
+        crate = _table(files, path).get("package")
+        crate = crate if isinstance(crate, dict) else {}
+        return Declared("crates.io", _text(crate.get("name")), _text(crate.get("version")), path)
+    from crible.ecosystems.formats import read_manifest
+
+    manifest = read_manifest(SourceFile(path, text), files.text)
+    if not (own := manifest.own):
+        return None
+    needs = (entry for entry in manifest.entries if not entry.dev and not entry.optional)
+    pins = tuple(Requirement(each.name, each.version or "${managed}") for each in needs)
+    return Declared(own.ecosystem, own.name, own.version, path, pins)
+
+
+def _python(
+    files: PackageFiles, folder: str, extras: tuple[str, ...], github_url: str
+) -> Declared | None:
+    """Each field comes from the first source that states it: built metadata, then the rest."""
+    built = [path for path in files.paths if _METADATA.fullmatch(path)] if not folder else []
+    readers = {
+        **dict.fromkeys(built[:1], _built_metadata),
+        f"{folder}pyproject.toml": _pyproject,
+        f"{folder}setup.cfg": _setup_cfg,
+        f"{folder}setup.py": _setup_py,
+    }
+    sources = {path: read(files, path) for path, read in readers.items() if path in files}
+    if not sources:
+        return None
+
+    def first(key: str) -> Any:
+        return next((told[key] for told in sources.values() if told.get(key) is not None), None)
+
+    lines, urls = first("requires"), first("urls")
+    try:
+        needs = (
+            python_metadata.requirements(lines, extras)
+            if isinstance(lines, list)
+            else _ONLY_A_BUILD
+        )
+    except InvalidInput as error:
+        needs = Missing(error.cause)
+    links = {str(k): str(v) for k, v in urls.items()} if isinstance(urls, dict) else {}
+    path = next((path for path, told in sources.items() if told.get("name")), next(iter(sources)))
+    repository = python_metadata.claimed_repository(links, github_url)
+    return Declared(PYPI, _text(first("name")), _text(first("version")), path, needs, repository)
+
+
+def _built_metadata(files: PackageFiles, path: str) -> dict[str, Any]:
+    headers = python_metadata.headers(files.text(path) or "")
+    return {
+        "name": headers["Name"],
+        "version": headers["Version"],
+        # An old sdist leaves its requirements out, where a wheel that lists none has none.
+        "requires": headers.get_all("Requires-Dist", None if path == "PKG-INFO" else []),
+        "urls": python_metadata.project_urls(headers),
+    }
+
+
+def _pyproject(files: PackageFiles, path: str) -> dict[str, Any]:
+    table = _table(files, path)
+    project, tools = table.get("project"), table.get("tool")
+    if isinstance(project, dict):
+        dynamic = "dependencies" in str(project.get("dynamic"))
+        return project | {"requires": None if dynamic else project.get("dependencies", [])}
+    poetry = tools.get("poetry") if isinstance(tools, dict) else None
+    return {key: poetry.get(key) for key in ("name", "version")} if isinstance(poetry, dict) else {}
+
+
+def _setup_cfg(files: PackageFiles, path: str) -> dict[str, Any]:
+    parser = configparser.RawConfigParser(strict=False)
+    with suppress(configparser.Error):
+        parser.read_string(files.text(path) or "")
+        version = parser.get("metadata", "version", fallback="")
+        lines = parser.get("options", "install_requires", fallback=None)
+        return {
+            "name": parser.get("metadata", "name", fallback=None),
+            "version": version if version[:1].isdigit() else None,
+            "requires": lines and [line for line in lines.split("\n") if line],
+        }
+    return {}
+
+
+def _setup_py(files: PackageFiles, path: str) -> dict[str, Any]:
+    """The arguments of setup() that are written out, or held in a variable that is."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse((files.text(path) or "")[:MAX_SETUP_CHARS])
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return {}
+    assignments = (node for node in tree.body if isinstance(node, ast.Assign))
+    variables = {getattr(node.targets[0], "id", ""): node.value for node in assignments}
+    for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call)):
+        if getattr(call.func, "id", getattr(call.func, "attr", "")) == "setup":
+            given = {word.arg: _literal(word.value, variables) for word in call.keywords}
+            # With `**more`, anything may be passed.
+            unsaid: list[str] | None = None if None in given else []
+            return {
+                "name": given.get("name"),
+                "version": given.get("version"),
+                "requires": given.get("install_requires", unsaid),
+                "urls": given.get("project_urls") or {"home": given.get("url")},
+            }
+    return {}
+
+
+def _literal(node: ast.expr, variables: dict[str, ast.expr]) -> Any:
+    with suppress(ValueError, TypeError, RecursionError):
+        return ast.literal_eval(
+            variables.get(node.id, node) if isinstance(node, ast.Name) else node
+        )
+    return None
+
+
+def _table(files: PackageFiles, path: str) -> dict[str, Any]:
+    with suppress(ValueError):
+        return files.table(path)
+    return {}  # The survey reports a manifest that cannot be read.
+
+
+def _text(value: object) -> str:
+    return value.strip() if isinstance(value, str) else ""

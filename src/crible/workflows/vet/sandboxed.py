@@ -1,0 +1,245 @@
+"""`--run`: installing and importing a package in the sandbox, and reading the trace."""
+
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import cast
+
+from crible.ecosystems.names import NPM, PYPI
+from crible.errors import CribleError, Unavailable
+from crible.model.vetting import Act, CapabilityName, Check, Phase, Question
+from crible.reading.capabilities import entries
+from crible.reading.capabilities.files import PackageFiles
+from crible.reading.capabilities.knowledge import is_place, programs
+from crible.reputation.facts import known
+from crible.reputation.resolution import Resolution, resolve
+from crible.running.capabilities import Sighting, capabilities_seen
+from crible.running.facts import Facts
+from crible.running.recording import record
+from crible.running.sandbox import Limits, Sandbox, installation_of, sandbox_problem
+from crible.running.store import open_trace
+from crible.text import decode, shorten
+from crible.workflows.vet import installing
+from crible.workflows.vet.manifests import build_requirements
+from crible.workflows.vet.sources import Sources
+from crible.workflows.vet.subject import Subject
+
+INSTALL_SECONDS = 300
+IMPORT_SECONDS = 60
+LINGER_SECONDS = 0.5
+"""The sandbox ends with its command, so threads and detached children are given this long."""
+MAX_COMPLAINT_CHARS = 160
+
+RUN = Question("run", "VET-035", "It could not be run", "Read it instead.")
+
+_LINGER = f"sleep {LINGER_SECONDS}"
+PYTHON_START = "import site, sys, time; site.addsitedir(sys.argv.pop(1)); site.execsitecustomize()"
+_PYTHON_IMPORT = f"""{PYTHON_START}
+failure = None
+for name in sys.argv[1:]:
+    try: __import__(name)
+    except Exception as error: failure = error
+time.sleep({LINGER_SECONDS})
+if failure: raise failure"""
+_NODE_IMPORT = f"setTimeout(() => {{}}, {LINGER_SECONDS * 1000}); await import(process.argv[1])"
+_VERBS = {
+    "network": "tries to reach",
+    "process": "runs",
+    "credentials": "reads",
+    "persistence": "plants itself:",
+    "dynamic-code": "runs hidden code:",
+    "native-code": "loads",
+    "environment": "takes the environment:",
+    "write-outside": "changes",
+}
+_TOOLCHAIN = frozenset({"cc1", "cc1plus", "collect2", "lto1", "lto-wrapper", "sh", "bash", "node"})
+
+
+@dataclass(slots=True)
+class Installation:
+    """A package laid out in a folder that the sandbox may write to, and what it did there."""
+
+    sources: Sources
+    root: Path
+    runtime: str
+    site: Path
+    home: Path
+    """The package's own folder."""
+    acts: list[Act] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
+
+    def sandbox(self, seconds: int, **environment: str) -> Sandbox:
+        path = f"{self.site}/.bin:{Path(self.runtime).parent}:/usr/local/bin:/usr/bin:/bin"
+        return Sandbox(
+            read_only=installation_of(self.runtime),
+            writable=(self.root,),
+            folder=self.root,
+            environment={"PATH": path, **environment},
+            limits=Limits(seconds=seconds),
+        )
+
+    def watch(self, phase: Phase, command: list[str], sandbox: Sandbox, within: str = "") -> None:
+        """`within` picks the package's processes out from an installer's, by an argument."""
+        self.sources.progress(f"Running its {phase}", 0, None)
+        folder = self.sources.folder()
+        database, log = folder / "trace.db", folder / "output"
+        with (
+            log.open("wb") as output,
+            record(
+                command,
+                database,
+                sandbox=sandbox,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+            ) as recording,
+        ):
+            outcome = recording.wait()
+        earlier = {act.detail for act in self.acts}
+        seen = acts_seen(database, phase, [self.root], within)
+        self.acts += [act for act in seen if act.detail not in earlier]
+        if outcome.stopped or outcome.status:
+            why = (
+                f"stopped at {outcome.stopped}" if outcome.stopped else f"failed: {complaint(log)}"
+            )
+            self.problems.append(f"its {phase} {why}".replace(f"{self.root}/", ""))
+        self.sources.progress(f"Running its {phase}", 1, 1)
+
+
+def run_package(subject: Subject, sources: Sources) -> tuple[Check, list[Act]]:
+    try:
+        installation = install(subject, sources)
+        _import(installation, subject)
+    except CribleError as error:
+        return RUN.unavailable(f"nothing was run: {error}"), []
+    return run_check(installation, "installed and imported"), installation.acts
+
+
+def run_check(installation: Installation, done: str) -> Check:
+    left_out = installation.left_out
+    without = f" (without {', '.join(left_out[:5])}, which could not be placed)" if left_out else ""
+    if installation.problems:
+        return RUN.unavailable(installation.problems[0] + without, left_out=left_out)
+    return RUN.ok(f"{done} with decoy credentials and no network{without}", left_out=left_out)
+
+
+def require_sandbox() -> None:
+    if problem := sandbox_problem():
+        raise problem
+
+
+def install(subject: Subject, sources: Sources) -> Installation:
+    require_sandbox()
+    files, root = known(subject.files), sources.folder()
+    if subject.ecosystem == PYPI:
+        installation = Installation(sources, root, sys.executable, root / "site", root / "source")
+    elif subject.ecosystem == NPM and (node := shutil.which("node")):
+        name = subject.name if installing.is_module_name(subject.name) else "package"
+        modules = root / "node_modules"
+        installation = Installation(sources, root, node, modules, modules / name)
+    elif subject.ecosystem == NPM:
+        raise Unavailable("Node.js is not installed")
+    else:
+        raise Unavailable("only Python and npm packages can be run")
+    installing.copy_files(files, installation.home)
+    resolution = subject.resolution if isinstance(subject.resolution, Resolution) else Resolution()
+    index = sources.index(subject.ecosystem)
+    installation.left_out = installing.place_dependencies(
+        index, resolution, installation.site, sources
+    )
+    (_install_python if subject.ecosystem == PYPI else _install_npm)(installation, files)
+    return installation
+
+
+def _install_python(installation: Installation, files: PackageFiles) -> None:
+    site, python = installation.site, installation.runtime
+    if "setup.py" in files or "pyproject.toml" in files:
+        _build(installation, files)
+    else:
+        shutil.copytree(installation.home, site, dirs_exist_ok=True)
+        installing.spread_wheel_data(site)
+    if any(entry.path.endswith((".pth", "customize.py")) for entry in entries.on_install(files)):
+        start = [python, "-I", "-S", "-B", "-c", _PYTHON_IMPORT, str(site)]
+        installation.watch("install", start, installation.sandbox(IMPORT_SECONDS))
+
+
+def _build(installation: Installation, files: PackageFiles) -> None:
+    sources, tools = installation.sources, installation.root / "build-tools"
+    index = sources.index(PYPI)
+    needed = resolve(index, build_requirements(files))
+    installation.left_out += installing.place_dependencies(index, needed, tools, sources)
+    pip = [installation.runtime, "-P", "-B", "-m", "pip", "install", "--isolated", "--no-index"]
+    pip += ["--no-deps", "--no-build-isolation", "--no-compile", "--use-pep517", "--upgrade", "-q"]
+    pip += ["--target", str(installation.site), str(installation.home)]
+    sandbox = installation.sandbox(INSTALL_SECONDS, PYTHONPATH=str(tools))
+    installation.watch("install", pip, sandbox, within="_in_process.py")
+
+
+def _install_npm(installation: Installation, files: PackageFiles) -> None:
+    """As npm would, but with none of npm's own reading of ~/.npmrc in the trace."""
+    for entry in entries.on_install(files):
+        if entry.kind == "command" and entry.label and entry.path != "binding.gyp":
+            sandbox = installation.sandbox(
+                INSTALL_SECONDS, npm_lifecycle_event=entry.label, INIT_CWD=str(installation.root)
+            )
+            sandbox = replace(sandbox, folder=(installation.home / entry.path).parent)
+            script = f'sh -c "$1"; status=$?; {_LINGER}; exit $status'
+            installation.watch("install", ["sh", "-c", script, "sh", entry.code], sandbox)
+    if "binding.gyp" in files:
+        installation.problems.append("binding.gyp was not built: node-gyp needs the network")
+
+
+def _import(installation: Installation, subject: Subject) -> None:
+    files, runtime = known(subject.files), installation.runtime
+    if subject.ecosystem == PYPI:
+        names = list(entries.python_modules(files).values())
+        command = [runtime, "-I", "-S", "-B", "-c", _PYTHON_IMPORT, str(installation.site), *names]
+    else:
+        name = str(installation.home.relative_to(installation.site))
+        command = [runtime, "--input-type=module", "-e", _NODE_IMPORT, "--", name]
+    if entries.on_import(files):
+        installation.watch("import", command, installation.sandbox(IMPORT_SECONDS))
+
+
+def acts_seen(database: Path, phase: Phase, own: Sequence[Path], within: str = "") -> list[Act]:
+    folders = [str(folder) for folder in own]
+    with open_trace(database) as connection:
+        facts = Facts(connection)
+        if within:
+            facts = facts.within(p.pid for p in facts.processes if within in " ".join(p.argv))
+        sightings = capabilities_seen(facts, folders)
+    return [_act(each, phase, folders) for each in sightings if each.detail != _LINGER]
+
+
+def _act(sighting: Sighting, phase: Phase, own: list[str]) -> Act:
+    name, detail = cast(CapabilityName, sighting.name), sighting.detail
+    program = detail.partition(" ")[0].rpartition("/")[2]
+    # What a started program goes on to do is in the trace too, and is judged there.
+    usual = program in programs("ordinary") | programs("compilers") | _TOOLCHAIN
+    usual = usual or program.startswith("python") or "-linux-gnu-" in program
+    ordinary = name == "native-code" or (name == "process" and usual)
+    ordinary = ordinary or (name == "write-outside" and is_place("caches", detail))
+    for folder in own:
+        detail = detail.replace(f"{folder}/", "")
+    return Act(
+        name,
+        phase,
+        f"{_VERBS[name]} {detail}",
+        ordinary=ordinary,
+        hidden=name == "dynamic-code",
+        seen="run",
+        syscall_ids=(sighting.syscall_id,),
+    )
+
+
+def complaint(log: Path) -> str:
+    """The line of a program's output that best says why it failed."""
+    with log.open("rb") as output:
+        output.seek(max(log.stat().st_size - 8192, 0))
+        lines = [line.strip() for line in decode(output.read()).split("\n") if line.strip()]
+    errors = [line for line in lines if "Error" in line.partition(" ")[0]]
+    return shorten((errors or lines or ["it gave no reason"])[-1], MAX_COMPLAINT_CHARS)

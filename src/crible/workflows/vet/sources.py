@@ -1,0 +1,64 @@
+"""What one vet draws on: the user's options, the services, and a scratch folder."""
+
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from crible.model.progress import Progress, unwatched
+from crible.reputation.index import Index, open_index
+from crible.reputation.web import Web
+from crible.settings import Settings
+
+if TYPE_CHECKING:
+    from crible.reputation.github import GitHub
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class VetOptions:
+    previous: str | None = None
+    """What to compare with: a version or a ref, or for a local target a second path."""
+    run: bool = False
+    scan: bool = True
+    """The scanner's findings are evidence only, so a caller who wants the verdict can skip it."""
+    today: date | None = None
+    index_options: Mapping[str, str] = field(default_factory=dict)
+    """An install command's own, such as `index-url` or `registry`."""
+
+
+class Sources:
+    def __init__(self, web: Web, scratch: Path, options: VetOptions, progress: Progress) -> None:
+        self.web = web
+        self.settings = web.settings
+        self.options = options
+        self.progress = progress
+        self.today = options.today or datetime.now(UTC).date()
+        self._scratch = scratch
+        self._indexes: dict[str, Index] = {}
+
+    def index(self, ecosystem: str) -> Index:
+        if ecosystem not in self._indexes:
+            given = dict(self.options.index_options)
+            self._indexes[ecosystem] = open_index(ecosystem, self.web, given)
+        return self._indexes[ecosystem]
+
+    def github(self, name: str) -> "GitHub":
+        from crible.reputation.github import GitHub
+
+        return GitHub(self.web, name)
+
+    def folder(self) -> Path:
+        """A new empty folder, which lasts as long as the vet."""
+        return Path(tempfile.mkdtemp(dir=self._scratch)).resolve()
+
+
+@contextmanager
+def open_sources(
+    settings: Settings, options: VetOptions, progress: Progress = unwatched
+) -> Iterator[Sources]:
+    scratch = tempfile.TemporaryDirectory(prefix="crible-vet-", ignore_cleanup_errors=True)
+    with scratch as folder, Web(settings) as web:
+        yield Sources(web, Path(folder), options, progress)
