@@ -74,10 +74,16 @@ def _decision_from(row: AnyRow) -> Decision:
     )
 
 
-def of_report(db: sa.Connection, report_id: int, today: date) -> list[TrackedFinding]:
-    query = _tracked(today, sightings).where(sightings.c.report_id == report_id)
-    ordered = query.order_by(sightings.c.severity.desc(), sightings.c.position)
-    return [_tracked_from(row) for row in db.execute(ordered)]
+def of_report(
+    db: sa.Connection, report_id: int, today: date, limit: int | None = None, offset: int = 0
+) -> list[TrackedFinding]:
+    wanted = sightings.c.report_id == report_id
+    order = (sightings.c.severity.desc(), sightings.c.position)
+    if limit is not None:
+        chosen = sa.select(sightings.c.position).where(wanted).order_by(*order)
+        wanted &= sightings.c.position.in_(db.scalars(chosen.limit(limit).offset(offset)).all())
+    query = _tracked(today, sightings).where(wanted).order_by(*order)
+    return [_tracked_from(row) for row in db.execute(query)]
 
 
 def matching(
@@ -117,6 +123,9 @@ def conditions_of(
     if wanted.proposed is not None:
         pending = f.id.in_(sa.select(proposals.c.finding_id).where(proposal_rows.PENDING))
         conditions.append(pending if wanted.proposed else ~pending)
+    if wanted.proposed_status:
+        asking = proposal_rows.PENDING & (proposals.c.status == wanted.proposed_status)
+        conditions.append(f.id.in_(sa.select(proposals.c.finding_id).where(asking)))
     if wanted.expires_within is not None:
         conditions += [
             f.expires_on > today,

@@ -23,11 +23,13 @@ _STATED = ("review_type", "repository", "branch", "commit_sha", "reviewer", "aut
 _FACTS = ("origin", "risk_level", "submitted_by", "created_at")
 
 
-def read_report(db: sa.Connection, report_id: int, today: date) -> Report:
+def read_report(
+    db: sa.Connection, report_id: int, today: date, limit: int | None = None, offset: int = 0
+) -> Report:
     row, body = _stored(db, report_id)
     return Report(
         **_entry_fields(row, summary=row.summary, scope=row.scope),
-        findings=tuple(of_report(db, report_id, today)),
+        findings=tuple(of_report(db, report_id, today, limit, offset)),
         coverage=body["coverage"] and Coverage.from_json(body["coverage"]),
         gaps=tuple(Gap(**gap) for gap in body["gaps"]),
         warnings=tuple(body["warnings"]),

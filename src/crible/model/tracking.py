@@ -119,5 +119,7 @@ class FindingFilter:
     search: str | None = None
     """Words that are all in the title, the path, the rule, the CWE or the advisory ids."""
     proposed: bool | None = None
+    proposed_status: str | None = None
+    """What the pending proposal asks for."""
     expires_within: int | None = None
     """Dismissals that lapse in at most this many days."""

@@ -47,6 +47,9 @@ def _checked(wanted: FindingFilter) -> FindingFilter:
     return replace(
         wanted,
         status=arguments.one_of_or_empty("status", wanted.status, STATUSES),
+        proposed_status=arguments.one_of_or_empty(
+            "proposed_status", wanted.proposed_status, STATUSES
+        ),
         severity=arguments.one_of_or_empty("severity", wanted.severity, SEVERITIES),
         kind=arguments.one_of_or_empty("kind", wanted.kind, KINDS),
         branch=branch_name(wanted.branch or ""),

@@ -13,11 +13,21 @@ from crible.model.report import REVIEW_TYPES, Report, ReportEntry
 from crible.model.severity import SEVERITIES
 
 
-def get_report(ledger: Ledger, caller: Caller, report_id: str | int) -> Report:
+def get_report(
+    ledger: Ledger,
+    caller: Caller,
+    report_id: str | int,
+    *,
+    limit: int | None = None,
+    offset: int = 0,
+) -> Report:
+    """With a `limit`, it holds only that page of its findings. Its totals stay whole."""
+    if limit is not None:
+        limit, offset = arguments.paging(limit, offset)
     number = REPORT.number(report_id)
     with ledger.reading() as db:
         owners(db, caller, table, REPORT, [number])
-        return reports.read_report(db, number, ledger.today())
+        return reports.read_report(db, number, ledger.today(), limit, offset)
 
 
 def list_reports(
