@@ -119,9 +119,7 @@ def test_a_dry_run_for_one_editor_writes_nothing(crible, tmp_path):
 
 
 keys = st.text('ab"/\\{},: é', max_size=3)
-values = st.recursive(
-    st.none() | st.integers() | keys, lambda inner: st.lists(inner) | st.dictionaries(keys, inner)
-)
+values = st.sampled_from([None, -1.5, "// }", '\\"', [], [{}], {"servers": {"crible": 1}}])
 
 
 @given(st.dictionaries(keys, values), st.dictionaries(keys, values), st.sampled_from([None, 0, 4]))

@@ -39,7 +39,7 @@ main(["mcp"])
 
 def check_review(prompt, report, saved, gate, sarif):
     assert "PY-CL-01" in prompt
-    assert (saved["project"], saved["warnings"]) == ("shop", [])
+    assert (saved["project"], saved["coverage"]["dismissed_leads"]) == ("shop", [])
     assert saved["coverage"]["not_covered"] == []
     assert saved["findings"][0]["id"] in report
     assert (gate["passed"], gate["blocking_findings"]) == (False, 1)
