@@ -1,7 +1,9 @@
 """Each detector fires on a harmless program, however it is spelled, and not on its sound twin."""
 
 import socket
+import subprocess
 import sys
+import zipfile
 
 import pytest
 
@@ -110,6 +112,7 @@ class TestXdg:
             (None, "echo x > ~/.demorc", "keeps ~/.demorc directly"),
             (None, "mkdir ~/.demo; echo x > t; mv t ~/.demo/state", "keeps ~/.demo directly"),
             ("XDG_CONFIG_HOME", "mkdir -p ~/.config/demo", "Ignores XDG_CONFIG_HOME"),
+            ("XDG_CONFIG_HOME", "cat ~/.config/demo/rc; true", "Ignores XDG_CONFIG_HOME"),
             ("XDG_DATA_HOME", "mkdir -p ~/.local/share/demo", "Ignores XDG_DATA_HOME"),
         ],
     )
@@ -306,6 +309,10 @@ class TestRemoteShell:
     def test_wired_directly(self, trace, acts, port):
         assert trace(acts, "shell-on-socket", port).found == {"TRACE-014": "critical"}
 
+    def test_with_a_fixed_script(self, trace, port):
+        script = f"exec 3<>/dev/tcp/127.0.0.1/{port}; sh -c true <&3 >&3"
+        assert trace("bash", "-c", script).found == {"TRACE-014": "high"}
+
     def test_through_a_relay(self, trace, port):
         code = (
             f"import socket, subprocess; s = socket.create_connection(('127.0.0.1', {port}));"
@@ -363,3 +370,24 @@ def test_ordinary_tools_raise_nothing(trace, write, program, port, key, script):
 def test_fingerprints_stay_the_same_from_one_run_to_the_next(trace):
     first, second = (trace("echo true >> ~/.bashrc").report.findings for _ in range(2))
     assert [f.fingerprint for f in first] == [f.fingerprint for f in second] != []
+
+
+def test_a_real_pip_install_raises_nothing(trace, program, tmp_path):
+    python = "/usr/bin/python3"
+    if subprocess.run([program(python), "-Im", "pip", "-V"], capture_output=True).returncode:
+        pytest.skip("needs pip for the system's Python")
+    with zipfile.ZipFile(tmp_path / "work/demo-1-py3-none-any.whl", "w") as wheel:
+        wheel.writestr("demo.py", "")
+        wheel.writestr("demo-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: demo\nVersion: 1")
+        wheel.writestr("demo-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true")
+        wheel.writestr("demo-1.dist-info/RECORD", "")
+    install = "-Im pip --isolated install --no-index --target site demo-1-py3-none-any.whl"
+    traced = trace(python, *install.split(), light=True)
+    assert (traced.outcome.status, traced.found) == (0, {})
+
+
+def test_a_real_npm_install_only_lapses_from_xdg(trace, program, write, scratch_home):
+    write({"me/.npmrc": "update-notifier=false", "work/package.json": "{}"})
+    write({"demo/package.json": '{"name": "demo", "version": "1.0.0"}'})
+    traced = trace(program("npm"), "install", "--offline", "--no-audit", "../demo", light=True)
+    assert (traced.outcome.status, traced.found) == (0, {"TRACE-005": "low"})

@@ -9,6 +9,8 @@ import sys
 
 import pytest
 
+from crible.render.style import Pen
+from crible.render.trace_text import render_trace
 from crible.running.queries import query
 from crible.running.recording import attach
 from crible.workflows.trace_report import report_trace
@@ -101,6 +103,12 @@ def test_paths_follow_chdir_dup_inheritance_and_renames(trace, tmp_path):
     ]
     assert traced.report.files_left == [f"{work}/b/whole"]
     assert traced.report.contents[f"{work}/b/whole"].text == "one\ntwo\n"
+
+
+def test_many_written_files_are_told_by_folder(trace):
+    traced = trace("mkdir a; for n in 1 2 3 4 5 6 7; do : > a/$n; done; echo hi > ~/note")
+    screen = render_trace(traced.report, Pen())
+    assert 'Wrote      ~/note (3 B): "hi\\n"\n           7 files under ./a/\n' in screen
 
 
 def test_threads_belong_to_their_process(trace, acts):

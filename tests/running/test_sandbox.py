@@ -99,7 +99,7 @@ def test_pipes_binds_and_a_python_outside_usr(scratch_home, tmp_path):
     ("limits", "script", "words"),
     [
         (Limits(seconds=1), "sleep 99 & sleep 99", "time limit"),
-        (Limits(processes=6), "for n in 1 2 3 4 5 6; do sleep 99 & done; wait", "6 processes"),
+        (Limits(processes=6), "for n in 1 2 3 4 5 6 7; do sleep 99 & done; wait", "6 processes"),
         (Limits(disk_mb=1), "head -c 900k /dev/zero > a; cp a /tmp; sleep 99", "disk"),
         (Limits(memory_mb=24), f"{HOARD} & {HOARD} & {HOARD}", "memory"),
     ],

@@ -123,6 +123,8 @@ class Moment:
 class TraceResult(Result):
     command: tuple[str, ...] = ()
     home: str | None = None
+    folder: str | None = None
+    """Where the command was started."""
     files_read: list[str] = field(default_factory=list)
     files_written: list[str] = field(default_factory=list)
     files_deleted: list[str] = field(default_factory=list)

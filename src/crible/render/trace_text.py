@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from posixpath import commonpath
 
 from crible.model.finding import Finding
 from crible.model.tracing import TraceResult
@@ -38,8 +39,7 @@ def render_trace(result: TraceResult, pen: Pen, everything: bool = False) -> str
 
 def _sections(result: TraceResult, width: int, everything: bool) -> Iterator[tuple[str, list[str]]]:
     def short(path: str) -> str:
-        at_home = result.home and path.startswith(result.home + "/")
-        return "~" + path[len(result.home or "") :] if at_home else path
+        return _short(result, path)
 
     def lines(items: Sequence[str]) -> list[str]:
         if everything or len(items) <= MAX_LINES_OF_A_KIND + 1:
@@ -73,7 +73,7 @@ def _sections(result: TraceResult, width: int, everything: bool) -> Iterator[tup
         ],
     )
     passing = story.passing_files(result)
-    written = lines([short(path) + _preview(result, path) for path in result.files_left])
+    written = lines(_written(result, everything))
     yield "Wrote", written or ["nothing that remains" if passing else "no file"]
     yield "Temporary", packed([*map(short, passing)])
     yield "Deleted", packed([*map(short, story.older_deletions(result))])
@@ -84,6 +84,44 @@ def _sections(result: TraceResult, width: int, everything: bool) -> Iterator[tup
     yield "Network", lines([*map(story.peer_words, story.telling_peers(result))]) or ["none"]
     yield "Names", packed(result.names)
     yield "XDG", [story.XDG_WORDS[result.xdg]] if result.xdg.endswith("followed") else []
+
+
+def _short(result: TraceResult, path: str) -> str:
+    """From the nearer of the home and the working folder."""
+    starts = [(result.home or "", "~"), (result.folder or "", ".")]
+    for folder, sign in sorted(starts, key=lambda start: -len(start[0])):
+        if folder and path.startswith(folder + "/"):
+            return sign + path[len(folder) :]
+    return path
+
+
+def _written(result: TraceResult, everything: bool) -> list[str]:
+    most = len(result.files_left) if everything else MAX_LINES_OF_A_KIND + 1
+    return [
+        _short(result, group[0]) + _preview(result, group[0])
+        if len(group) == 1
+        else f"{counted(len(group), 'file')} under {_short(result, commonpath(group) + '/')}"
+        for group in _by_folder(result.files_left, most)
+    ]
+
+
+def _by_folder(paths: list[str], most: int) -> list[list[str]]:
+    """Split the paths by folder for as long as that gives at most `most` groups."""
+    if len(paths) <= most:
+        return [[path] for path in paths]
+    waiting = [[p for p in paths if p.startswith("/")], *([p] for p in paths if p[:1] != "/")]
+    waiting, groups = [group for group in waiting if group], []
+    while waiting:
+        group = waiting.pop(0)
+        parts = defaultdict(list)
+        folder = commonpath(group).rstrip("/")
+        for path in group:
+            parts[path[len(folder) + 1 :].partition("/")[0]].append(path)
+        if len(parts) > 1 and (not folder or len(groups) + len(waiting) + len(parts) <= most):
+            waiting += parts.values()
+        else:
+            groups.append(group)
+    return sorted(groups)
 
 
 def _section(label: str, items: list[str], pen: Pen) -> list[str]:

@@ -1,11 +1,12 @@
 """What a trace says, loaded on first use. Detectors judge these facts and read nothing else."""
 
 import json
+import re
 import sqlite3
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from crible.model.tracing import TracedProcess
@@ -38,6 +39,8 @@ class Facts:
         self.db = connection
         self.meta = read_meta(connection)
         self._pids = pids
+        self.calls = cache(self._calls)
+        self.first_read = cache(self._first_read)
 
     def within(self, pids: Iterable[int]) -> "Facts":
         """The facts about these processes and their descendants alone."""
@@ -123,7 +126,9 @@ class Facts:
 
     @cached_property
     def plantings(self) -> list[Access]:
-        return [access for access in self.changes if access.action in PLANTING]
+        """Those that succeeded come first: they tell more than a try that had to be repeated."""
+        plantings = (access for access in self.changes if access.action in PLANTING)
+        return sorted(plantings, key=lambda access: access.errno is not None)
 
     def names_of(self, access: Access) -> list[str]:
         """With the names that it gains if its folder is linked from elsewhere, even afterwards."""
@@ -198,7 +203,7 @@ class Facts:
         source = f"file_writes WHERE path = ? ORDER BY syscall_id {order} LIMIT ?"
         return sorted(self._payloads(source, path, limit))
 
-    def calls(self, *names: str) -> list[tuple[int, int, str, str]]:
+    def _calls(self, *names: str) -> list[tuple[int, int, str, str]]:
         """The id, process, name and arguments of each call that has one of these names."""
         rows = self._rows(
             f"SELECT c.id, {_PROCESS}, c.name, coalesce(("
@@ -207,6 +212,11 @@ class Facts:
             json.dumps(names),
         )
         return list(rows)
+
+    def _first_read(self, pid: int, pattern: str) -> int | None:
+        """When a process first opened a file whose path matches, such as a library."""
+        opened = (a for a in self.reads if a.pid == pid and not a.errno)
+        return next((a.id for a in opened if re.search(pattern, a.path)), None)
 
     def call(self, syscall_id: int) -> tuple[str, list[str], int | None, str | None] | None:
         """A call's name, arguments, result and error."""

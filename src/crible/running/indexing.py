@@ -4,6 +4,7 @@ import errno
 import gc
 import math
 import sqlite3
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
@@ -22,6 +23,8 @@ BATCH_CALLS = 20_000
 BATCH_CHARS = 8_000_000
 REMEMBERED_CHARS = 24_000_000
 """Equal arguments are stored once while they are remembered. This bounds the memory for that."""
+
+SWITCH_SECONDS = 0.0003
 
 _DISK_FULL = "the disk is full"
 _CHARS_PER_ENTRY = 150
@@ -64,8 +67,8 @@ class Indexer:
             if event.name in EXECS:
                 event.text = self.machine.secrets.hide_in_execution(event)
             event.args, ids = known.get(event.text) or self._split(event.text)
-            rows += (event.id, event.pid, event.time, event.name)
-            rows += (event.result, event.errno or _NULL, event.duration or _NULL)
+            error, duration = event.errno or _NULL, event.duration or _NULL
+            rows += (event.id, event.pid, event.time, event.name, event.result, error, duration)
             rows += ids
             replay(event)
             if event.id % BATCH_CALLS == 0 or self._remembered > self._flush_at:
@@ -85,14 +88,26 @@ class Indexer:
         self.tables.finish(first_pid)
 
     def _split(self, text: str) -> _Arguments:
+        # Most calls start with a descriptor, which varies, and go on in a way that was seen before.
+        first, comma, rest = text.partition(", ")
+        if (
+            comma
+            and first in self._text_ids
+            and (tail := self._arguments.get(rest))
+            and len(tail[0]) < _MAX_ARGUMENTS
+        ):
+            return [first, *tail[0]], (self._text_ids[first], *tail[1][:-1])
         args = split_arguments(self.machine.secrets.hide_known(text))
         if len(args) > _MAX_ARGUMENTS:
             args[_MAX_ARGUMENTS - 1 :] = [", ".join(args[_MAX_ARGUMENTS - 1 :])]
         known = self._text_ids.get
-        ids = [known(raw) or self._new_text(raw) for raw in args]
-        split = self._arguments[text] = (args, (*ids, *_NO_ARGUMENTS[len(ids) :]))
+        ids = (*[known(raw) or self._new_text(raw) for raw in args], *_NO_ARGUMENTS[len(args) :])
+        if comma and args[0] == first and rest:
+            self._arguments[rest] = (args[1:], (*ids[1:], _NULL))
+        else:
+            self._arguments[text] = (args, ids)
         self._remembered += 2 * len(text) + 3 * _CHARS_PER_ENTRY
-        return split
+        return args, ids
 
     def _new_text(self, raw: str) -> int:
         self._text_ids[raw] = self._text_count = self._text_count + 1
@@ -118,12 +133,10 @@ class Indexer:
 def indexing(trace: NewTrace, origin: Origin) -> Iterator[Indexer]:
     """An indexer for a new trace. A failure to write becomes an error that names its cause."""
     tables = None
-    # Indexing makes millions of small objects and no cycle: looking for some only costs time.
-    collecting = gc.isenabled()
-    gc.disable()
     try:
         tables = Tables(trace.connect())
-        yield Indexer(tables, origin)
+        with _tuned_interpreter():
+            yield Indexer(tables, origin)
     except sqlite3.OperationalError as error:
         full = error.sqlite_errorname == "SQLITE_FULL"
         raise _unwritable(trace, _DISK_FULL if full else str(error)) from error
@@ -132,11 +145,23 @@ def indexing(trace: NewTrace, origin: Origin) -> Iterator[Indexer]:
             raise
         raise _unwritable(trace, _DISK_FULL) from error
     finally:
-        if collecting:
-            gc.enable()
         if tables:
             with suppress(sqlite3.Error):
                 tables.close()
+
+
+@contextmanager
+def _tuned_interpreter() -> Iterator[None]:
+    """Indexing makes millions of objects and no cycle, and its writer needs the lock often."""
+    collecting, interval = gc.isenabled(), sys.getswitchinterval()
+    gc.disable()
+    sys.setswitchinterval(SWITCH_SECONDS)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(interval)
+        if collecting:
+            gc.enable()
 
 
 def _unwritable(trace: NewTrace, cause: str) -> Unavailable:

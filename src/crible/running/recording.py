@@ -34,6 +34,7 @@ from crible.running.tracer import (
 StandardStream = int | IO[Any] | None
 
 _KILLED_BY = 128
+_INDEXER_NICENESS = 10
 _ATTACH_POLL_SECONDS = 0.01
 
 
@@ -118,6 +119,7 @@ class Recording:
         return not self._ended.is_set()
 
     def _index(self) -> Indexer:
+        os.nice(_INDEXER_NICENESS)  # On Linux this holds for one thread, and those that it starts.
         try:
             with indexing(self._trace, self._origin) as indexer:
                 lines = split_lines(self._spool.follow(self._writing, indexer.flush))
@@ -162,6 +164,10 @@ class Recording:
         )
 
     def _why_empty(self) -> CribleError:
+        if self._watchdog and self._watchdog.breach:
+            return InvalidInput(
+                f"The sandbox reached {self._watchdog.breach} before it could start"
+            )
         if self._origin.sandbox:
             return NotFound(
                 f"{self._origin.command[0]} could not be started in the sandbox",

@@ -26,6 +26,7 @@ def report_trace(database: Path) -> TraceResult:
             stats=_stats(facts),
             command=tuple(mask_arguments(facts.command)),
             home=facts.homes.main,
+            folder=next((run.folder for run in facts.executions), None),
             files_read=summary.files_read(facts),
             files_written=written,
             files_deleted=summary.files_deleted(facts),

@@ -83,6 +83,10 @@ def credentials_taken(facts: Facts) -> list[Taking]:
     return takings if searched else [t for t in refused if t.path != "/etc/shadow"]
 
 
+def holds_credentials(facts: Facts, path: str) -> bool:
+    return _STORES.kind_of([path], facts.homes) is not None
+
+
 def _is_owner(facts: Facts, access: Access, store: Mapping[str, Any]) -> bool:
     run = facts.running(access.pid, access.id)
     program = run.program if run else facts.process[access.pid].program or ""
@@ -93,9 +97,10 @@ def _is_owner(facts: Facts, access: Access, store: Mapping[str, Any]) -> bool:
     if name in store["owners"]:
         # A file of that name from this very run is no owner, nor is a tool told to upload it.
         return program not in facts.made and not (run and _is_handed(run.arguments, access, name))
-    library = re.compile(store.get("libraries", "(?!)"))
-    loaded = (a for a in facts.reads if a.pid == access.pid and a.id < access.id and not a.errno)
-    return name not in ("curl", "git") and any(library.search(a.path) for a in loaded)
+    if "libraries" not in store or name in ("curl", "git"):
+        return False
+    loaded = facts.first_read(access.pid, store["libraries"])
+    return loaded is not None and loaded < access.id
 
 
 def _is_handed(arguments: tuple[str, ...], access: Access, name: str) -> bool:

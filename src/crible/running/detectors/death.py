@@ -36,9 +36,10 @@ _OTHER_ENDS = {
 
 def detect(facts: Facts) -> Iterator[Finding]:
     top = facts.processes[0]
-    for process in facts.processes:
-        if process.signal in _CRASHES or (process is top and process.signal):
-            yield _killed(facts, process)
+    ended = [p for p in facts.processes if p.signal in _CRASHES or (p is top and p.signal)]
+    # A program that crashes a thousand times in the same way is explained once.
+    for process in {(p.program, p.signal): p for p in reversed(ended)}.values():
+        yield _killed(facts, process)
     if top.exit_code and not _passes_on_a_crash(facts, top):
         causes, message = causes_of(facts, top)
         name = facts.actor(top.pid, top.last_syscall_id)

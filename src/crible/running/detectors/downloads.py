@@ -102,11 +102,10 @@ def _inlined(facts: Facts, run: Execution) -> Contact | None:
             _is_body(code, *heard) for heard in _heard(facts, pid)
         ):
             return flows.first_contact[pid]
-        for child in facts.children.get(pid, ()):
-            contact = flows.first_contact.get(child.pid)
-            fetcher = contact and contact.id < run.id and facts.running(child.pid, contact.id)
-            if contact and fetcher and fetcher.stdout:
-                output = facts.payloads(fetcher.stdout, "write", 1)
+        for contact in flows.first_contact.values():
+            if contact.id < run.id and facts.process[contact.pid].parent == pid:
+                fetcher = facts.running(contact.pid, contact.id)
+                output = facts.payloads(fetcher.stdout or 0, "write", 1) if fetcher else []
                 if any(_is_body(code, p.data, p.cut) for p in output):
                     return contact
     return None

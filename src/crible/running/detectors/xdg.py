@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from crible.model.finding import Finding
 from crible.model.tracing import XdgUse
 from crible.running.detectors.behaviour import Behaviour, listed
+from crible.running.detectors.credentials import holds_credentials
 from crible.running.facts import Facts
 from crible.running.homes import XDG_DEFAULTS, absolute_folder, knowledge
 from crible.running.records import Access, is_under
@@ -27,20 +28,18 @@ _CREATING = ("write", "rename", "link", "symlink", "mkdir")
 def detect(facts: Facts) -> Iterator[Finding]:
     folders = _base_folders(facts)
     looked = {a.pid for a in facts.accesses("read", "check", "list") if _follows(facts, a, folders)}
+    given = _not_its_choice(facts)
     lapses: defaultdict[tuple[str, str], list[Access]] = defaultdict(list)
     creations = [access for access in facts.changes if access.action in _CREATING]
     for access in sorted([*creations, *facts.reads]):
-        # Falling back on an old place is fine for a program that looked in the right one.
-        excused = access.action == "read" and (access.errno or access.pid in looked)
-        if (
-            not excused
-            and not _follows(facts, access, folders)
-            and (lapse := _lapse(facts, access))
-        ):
+        lapse = None if _follows(facts, access, folders) else _lapse(facts, access)
+        if not lapse or lapse[0] in given:
+            continue
+        if not (access.action == "read" and _may_read(facts, access, lapse, looked)):
             lapses[lapse].append(access)
     for (place, variable), accesses in lapses.items():
         first = accesses[0]
-        verb = "read" if all(access.action == "read" for access in accesses) else "wrote"
+        verb = "used" if all(access.action == "read" for access in accesses) else "wrote"
         paths = listed(sorted({access.path for access in accesses}))
         did = f"{facts.actor(first.pid, first.id)} {verb} {paths}"
         if variable:
@@ -60,6 +59,17 @@ def compliance(facts: Facts, findings: list[Finding]) -> XdgUse:
     folders = _base_folders(facts)
     used = (a for a in facts.accesses("read", *_CREATING) if not a.errno)
     return "followed" if any(_follows(facts, access, folders) for access in used) else "not used"
+
+
+def _may_read(facts: Facts, access: Access, lapse: tuple[str, str], looked: set[int]) -> bool:
+    """An old place may be a fallback, or another program's. A default that was moved may not."""
+    place, variable = lapse
+    return (
+        not looked.isdisjoint(facts.lineage(access.pid)[:2])
+        or (access.errno is not None and not variable)
+        or place == "~/.local"
+        or holds_credentials(facts, access.path)
+    )
 
 
 def _base_folders(facts: Facts) -> list[str]:
@@ -85,14 +95,14 @@ def _lapse(facts: Facts, access: Access) -> tuple[str, str] | None:
         if is_under(path, usual):
             return usual, variable
     top = "/".join(path.split("/")[:2])
-    own_code = access.action == "read" or "__pycache__" in path
-    if own_code and (top == "~/.local" or _is_installed_there(facts, top)):
-        return None
-    if any(is_under(facts.homes.short(e.folder or ""), top) for e in facts.executions[:1]):
-        return None  # The user chose to work there.
     return (top, "") if top.startswith("~/.") or _OWN_FILE.match(path) else None
 
 
-def _is_installed_there(facts: Facts, top: str) -> bool:
-    """A program that lives in a dot folder, as under a version manager, reads its own code."""
-    return any(is_under(facts.homes.short(e.program), top) for e in facts.executions)
+def _not_its_choice(facts: Facts) -> list[str]:
+    """Where the user works, and where code is installed, as under a version manager."""
+    libraries = (a.path for a in facts.accesses("map") if "PROT_EXEC" in a.flags)
+    programs = (a.real for a in facts.accesses("execute") if not a.errno)
+    working = (run.folder or "" for run in facts.executions[:1])
+    paths = {facts.homes.short(path) for path in (*libraries, *programs, *working)}
+    tops = {"/".join(path.split("/")[:2]) for path in paths if path.startswith("~/.")}
+    return [top for top in tops if not any(is_under(usual, top) for usual in XDG_DEFAULTS.values())]

@@ -13,7 +13,10 @@ from crible.running.tracer import children_of, find_program
 
 LOOK_EVERY_SECONDS = 0.2
 LOOKS_PER_DISK_WALK = 5
-BACKSTOP_SECONDS = 10
+BACKSTOP_SECONDS = 30
+
+_LAUNCHERS = 2
+"""bubblewrap has one process outside the namespaces, and one as their init."""
 
 
 class Watchdog:
@@ -23,7 +26,7 @@ class Watchdog:
         self._backstop_pid = backstop_pid
         self._box = box
         self._ended = ended
-        self._deadline = time.monotonic() + box.limits.seconds
+        self._started = time.monotonic()
         self._killing = False
         self._stored_before = self._stored = _bytes_under(box.writable)
         threading.Thread(target=self._watch, daemon=True).start()
@@ -54,9 +57,11 @@ class Watchdog:
 
     def _broken_limit(self) -> str:
         limits, members = self._box.limits, self._members()
-        if members and time.monotonic() > self._deadline:
+        if len(members) <= _LAUNCHERS:
+            self._started = time.monotonic()  # Setting up is not the program's time.
+        if time.monotonic() - self._started > limits.seconds:
             return f"the time limit of {limits.seconds:g} s"
-        if len(members) > limits.processes:
+        if len(members) - _LAUNCHERS > limits.processes:
             return f"the limit of {limits.processes} processes"
         if sum(map(_memory_of, members)) > limits.memory_mb * MEGABYTE:
             return f"the memory limit of {limits.memory_mb} MB"
@@ -72,10 +77,10 @@ class Watchdog:
         return members
 
     def _scratch_bytes(self, members: list[int]) -> int:
-        """Looks through the root of the first program, which comes after bubblewrap's own two."""
+        """Looks through the root of the first program, where the sandbox's mounts are seen."""
         shared = set(map(os.path.abspath, (*self._box.read_only, *self._box.writable)))
         used = 0
-        for pid in members[2:3]:
+        for pid in members[_LAUNCHERS:][:1]:
             for folder in set(scratch_folders(self._box)) - shared:
                 with suppress(OSError):
                     space = os.statvfs(f"/proc/{pid}/root{folder}")
