@@ -19,6 +19,7 @@ from measure import Scorecard
 from crible.ledger import tables
 from crible.ledger.database import open_ledger
 from crible.model.caller import LOCAL
+from crible.model.coverage import Catalogue
 from crible.model.finding import Finding
 from crible.model.identity import fingerprinted
 from crible.model.report import Heading
@@ -29,6 +30,7 @@ from crible.settings import Settings
 from crible.workflows.findings import list_findings
 from crible.workflows.posture import check_gate, get_portfolio, get_posture, get_trend
 from crible.workflows.save_result import save_result
+from crible.workflows.save_review import save_review
 
 FINDINGS = 30_000
 SIGHTINGS = 1_000_000
@@ -81,10 +83,10 @@ def bare_insert(result, folder):
 
 def repeat_sightings(ledger):
     """Copies the first scan's sightings into further reports: what saving it again would leave."""
-    empty = replace(scan_of(0), scope=Scope(checks=()))
+    empty = {"project": HEADING.project, "summary": "A copy.", "findings": []}
     sightings = tables.sightings
     for _ in range(SIGHTINGS // FINDINGS - 2):
-        number = int(save_result(ledger, LOCAL, empty, HEADING).report_id.removeprefix("R-"))
+        number = int(save_review(ledger, LOCAL, empty, Catalogue()).report_id.removeprefix("R-"))
         copied = sa.select(sa.literal(number), *list(sightings.c)[1:]).filter_by(report_id=1)
         with ledger.writing() as db:
             db.execute(sightings.insert().from_select(sightings.c.keys(), copied))
