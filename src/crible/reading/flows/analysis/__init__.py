@@ -1,0 +1,1 @@
+"""The one analysis: it runs the intermediate form on values that say where data came from."""

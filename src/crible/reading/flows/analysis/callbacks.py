@@ -1,0 +1,246 @@
+"""Functions that are handed to libraries: callbacks, promises, streams and RxJS."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from crible.reading.flows.analysis.containers import any_key, any_value, unwrapped
+from crible.reading.flows.analysis.frames import Frame, Unreachable
+from crible.reading.flows.analysis.guards import quantified
+from crible.reading.flows.analysis.invocation import SPREAD, enter, invoke_all, result_of
+from crible.reading.flows.analysis.marks import NO_MARKS, Kind, strongest
+from crible.reading.flows.analysis.selectors import Call
+from crible.reading.flows.analysis.sources import from_callback
+from crible.reading.flows.analysis.truth import implications
+from crible.reading.flows.analysis.types import GUESSED
+from crible.reading.flows.analysis.values import (
+    Closure,
+    Value,
+    bag_of,
+    held_by,
+    items_of,
+    join,
+    join_all,
+    number,
+    plain,
+    under,
+)
+from crible.reading.flows.analysis.variables import change
+from crible.reading.flows.form import Site
+from crible.reading.flows.models import Source
+
+_OBSERVES = frozenset({"observes"})
+_SELECTS = frozenset({"selects"})
+
+
+def closures_in(value: Value) -> list[Closure]:
+    """A function, or the `next` of an observer."""
+    value = (value.fields or {}).get("next", value)
+    return [one for one in value.definitions if isinstance(one, Closure)]
+
+
+def _functions(call: Call) -> list[Value]:
+    return [one for one in (*call.arguments, *call.keywords.values()) if closures_in(one)]
+
+
+def apply(frame: Frame, function: Value, arguments: Sequence[Value], site: Site) -> Value:
+    """What a function gives for these arguments. The caller goes on even if it never returns."""
+    with suppress(Unreachable):
+        closures = closures_in(function)
+        if closures and (outcome := invoke_all(frame, closures, None, arguments, {}, site)):
+            return outcome.value
+        return Value(held_by(arguments))
+    return plain()
+
+
+def _apply_given(call: Call, arguments: Sequence[Value]) -> Value:
+    functions = _functions(call)
+    if functions:
+        return apply(call.frame, functions[0], arguments, call.site)
+    named = next((one for one in call.arguments if one.shape == "library"), None)
+    if named:
+        inner = Call(call.frame, call.site, named.types[0].rpartition(".")[2], named.types)
+        inner.arguments = [*arguments[:1]]
+        return call.frame.run.call_library(inner)
+    return Value(held_by([*arguments, *call.arguments]))
+
+
+def hand_over(call: Call, sources: Sequence[Source], passes: Sequence[str]) -> Value:
+    """Run the functions that were given to a library which is not known to transform data."""
+    frame, results = call.frame, []
+    data = [one for one in (*call.inputs, *call.keywords.values()) if not one.definitions]
+    marks = held_by(data)
+    for function in _functions(call):
+        for closure in closures_in(function):
+            if sources or passes:
+                results.append(_register(call, closure, sources, passes))
+            elif strongest(marks) > Kind.UNKNOWN:
+                with suppress(Unreachable):
+                    given = {SPREAD: Value(marks)}
+                    outcome = invoke_all(frame, [closure], None, [], given, call.site)
+                    results.append(outcome.value if outcome else plain())
+            elif closure.scope and closure.scope.in_start and _may_enter(frame, closure):
+                results.append(result_of(enter(frame, closure)))
+    return Value(held_by(results))
+
+
+def _may_enter(frame: Frame, closure: Closure) -> bool:
+    return closure.function.id not in frame.run.stack
+
+
+def _register(
+    call: Call, closure: Closure, sources: Sequence[Source], passes: Sequence[str]
+) -> Value:
+    frame = call.frame
+    is_own = closure in frame.run.closures or closure.function.id in frame.run.toward
+    if not _may_enter(frame, closure) or not (is_own or any(one.must_check for one in sources)):
+        return plain()
+    count = len(closure.function.code.parameters)
+    shift = (
+        1 if count == 4 and len(passes) > 1 else 0
+    )  # Express gives an error handler the error first.
+    supplied = {
+        n + shift: Value(NO_MARKS, types=(f"{GUESSED}.{name}",)) for n, name in enumerate(passes)
+    }
+    for source in sources[:1]:
+        value = _less_numbers(from_callback(frame, source, call.name, call.site), call.arguments)
+        positions = range(count) if source.position is None else [source.position]
+        supplied |= dict.fromkeys(positions, value)
+        frame.run.called.add(closure.function.id)
+    enter(frame, closure, supplied)
+    return plain()
+
+
+def _less_numbers(value: Value, arguments: Sequence[Value]) -> Value:
+    """The input, less what a schema beside the callback declares a number or an enumeration."""
+    schemas = [*arguments, *(f for one in arguments for f in (one.fields or {}).values())]
+    fields = {
+        key: number()
+        for schema in schemas
+        for key, field in (schema.fields or {}).items()
+        if "harmless" in field.tags
+    }
+    return value.with_fields(fields) if fields else value
+
+
+def _subject(call: Call) -> Value:
+    """One element of a collection, or what an optional or an observable holds."""
+    subject = call.input(0)
+    if closures_in(subject) or subject.shape == "library":
+        subject = call.input(1)  # Python puts the function first.
+    is_single = subject.shape != "list" and (subject.classes or subject.shape == "text")
+    return (
+        subject if is_single or (subject.fields and subject.shape == "map") else any_value(subject)
+    )
+
+
+def _each(call: Call) -> Value:
+    subject = call.input(0)
+    arguments = [_subject(call), number()]
+    if subject.shape == "map" or "Map" in "".join(subject.types):
+        pair = [any_key(subject), any_value(subject)]
+        arguments = pair if call.frame.run.symbols.family == "java" else pair[::-1]
+    _apply_given(call, arguments)
+    return subject
+
+
+def _transform(call: Call) -> Value:
+    result = _apply_given(call, [_subject(call), number()])
+    is_list = call.input(0).shape == "list" or call.frame.run.symbols.family != "java"
+    return bag_of(result) if is_list else result
+
+
+def _select(call: Call) -> Value:
+    subject = _subject(call)
+    kept = under(subject, implications(_apply_given(call, [subject]))[0])
+    return bag_of(kept) if call.name == "filter" and call.input(0).shape == "list" else kept
+
+
+def _quantifying(side: int) -> Callable[[Call], Value]:
+    def quantify(call: Call) -> Value:
+        test = _apply_given(call, [_subject(call)])
+        whole = quantified(test, side).implies or implications(plain())
+        own = implications(test)
+        return test.but(marks=NO_MARKS, options=(), implies=(own[0], whole[1]) if side else whole)
+
+    return quantify
+
+
+def _then(call: Call) -> Value:
+    return _apply_given(call, [unwrapped(call.input(0))]) if call.arguments else call.input(0)
+
+
+def _otherwise(call: Call) -> Value:
+    """`orElse`, `catch` and their like: the value, or what stands in for it."""
+    others = [
+        apply(call.frame, one, [plain()], call.site) if closures_in(one) else one
+        for one in call.inputs[1:]
+    ]
+    return join_all([unwrapped(call.input(0)), *others])
+
+
+def _operator(tags: frozenset[str]) -> Callable[[Call], Value]:
+    return lambda call: join_all(_functions(call)).but(tags=tags)
+
+
+def _pipe(call: Call) -> Value:
+    value = unwrapped(call.input(0))
+    for operator in call.arguments:
+        if closures_in(operator):
+            result = apply(call.frame, operator, [value], call.site)
+            if operator.tags >= _SELECTS:
+                value = under(value, implications(result)[0])
+            elif not operator.tags >= _OBSERVES:
+                value = result
+    return value
+
+
+def _promise(call: Call) -> Value:
+    """`resolve` is played by a list, to which calling it appends."""
+    resolve = bag_of(plain()).but(types=("Promise.resolver",))
+    for closure in closures_in(call.input(0)):
+        if _may_enter(call.frame, closure):
+            frame = enter(call.frame, closure, {0: resolve})
+            names = [parameter.name for parameter in closure.function.code.parameters]
+            return join_all(any_value(frame.state.variables[name]) for name in names[:1])
+    return plain()
+
+
+def _resolve(call: Call) -> Value:
+    if call.receiver:
+        settled = bag_of(join(any_value(call.receiver), join_all(call.arguments)))
+        change(
+            call.frame, call.receiver_node, call.receiver, settled.but(types=call.receiver.types)
+        )
+    return plain()
+
+
+def _run_with(call: Call) -> Value:
+    """`submit(f, a)`, `Thread(target=f, args=(a,))`, `f.call(this, a)`, and `f.apply(a)`."""
+    inputs = [*call.inputs, *call.keywords.values()]
+    start = next((n for n, one in enumerate(inputs) if closures_in(one)), None)
+    if start is None:
+        return Value(call.held)
+    rest = inputs[start + 1 :]
+    if call.frame.run.symbols.family == "javascript" and start == 0 and call.receiver:
+        rest = rest[1:]
+    if rest and rest[0].shape == "list" and (call.name == "apply" or "args" in call.keywords):
+        rest = items_of(rest[0]) or [any_value(rest[0])]
+    return apply(call.frame, inputs[start], rest, call.site)
+
+
+BEHAVIOURS: dict[str, Callable[[Call], Value]] = {
+    "each": _each,
+    "transform": _transform,
+    "select": _select,
+    "every": _quantifying(0),
+    "some": _quantifying(1),
+    "then": _then,
+    "otherwise": _otherwise,
+    "operator": _operator(frozenset()),
+    "observing-operator": _operator(_OBSERVES),
+    "selecting-operator": _operator(_SELECTS),
+    "pipe": _pipe,
+    "promise": _promise,
+    "resolve": _resolve,
+    "run": _run_with,
+}

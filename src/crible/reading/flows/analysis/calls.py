@@ -1,0 +1,261 @@
+"""Finding out what a call calls: functions, methods by class or by interface, constructors."""
+
+from collections.abc import Sequence
+
+from crible.reading.flows import form
+from crible.reading.flows.analysis.callbacks import closures_in
+from crible.reading.flows.analysis.containers import any_value, element
+from crible.reading.flows.analysis.frames import Frame
+from crible.reading.flows.analysis.invocation import SPREAD, Outcome, frame_for, invoke_all
+from crible.reading.flows.analysis.libraries import call_library
+from crible.reading.flows.analysis.marks import NO_MARKS, derived, unknown, with_traits
+from crible.reading.flows.analysis.selectors import Call
+from crible.reading.flows.analysis.sinks import OPAQUE
+from crible.reading.flows.analysis.types import GUESSED, instance, paths_to, typed
+from crible.reading.flows.analysis.values import (
+    OTHERS,
+    Class,
+    Closure,
+    Fields,
+    Value,
+    held_by,
+    items_of,
+    join,
+    plain,
+)
+from crible.reading.flows.analysis.variables import change, defined_member, read_member
+from crible.reading.flows.form import THIS
+from crible.reading.flows.languages.java_outline import method_key
+from crible.reading.flows.limits import MAX_TARGETS
+from crible.reading.flows.outline import CONSTRUCTOR
+
+MAX_NAMESAKES = 2
+"""A method of an object of unknown class is looked up by name, if so few classes have one."""
+_UNFOLLOWED = frozenset({"unfollowed"})
+
+
+def evaluate_call(frame: Frame, node: form.Call) -> Value:
+    evaluate, callee = frame.run.evaluate, node.callee
+    if isinstance(callee, form.Name) and _is_own_method(frame, callee.name):
+        callee = form.Member(form.Name(THIS), callee.name.removesuffix("()"), node.site)
+    subject = evaluate(frame, callee.owner if isinstance(callee, form.Member) else callee)
+    call = Call(frame, node.site, "", (), argument_nodes=node.arguments)
+    _evaluate_arguments(call, node)
+    frame.may_raise()
+    if not isinstance(callee, form.Member):
+        return _call_value(call, subject, callee)
+    call.name, call.receiver_node = callee.name, callee.owner
+    if isinstance(callee.owner, form.Super):
+        call.receiver_node = form.Name(THIS)
+    return _call_method(call, subject, inherited=isinstance(callee.owner, form.Super))
+
+
+def _is_own_method(frame: Frame, name: str) -> bool:
+    """Whether a Java method that is named alone is one of `this`."""
+    if not name.endswith("()") or not frame.owner or not frame.holder(THIS):
+        return False
+    symbols = frame.run.symbols
+    if symbols.owner_of(frame.owner, name):
+        return True
+    is_nested = "." in frame.owner.name
+    return not is_nested and not symbols.declared(frame.home, name)
+
+
+def _evaluate_arguments(call: Call, node: form.Call) -> None:
+    frame, evaluate = call.frame, call.frame.run.evaluate
+    for argument in node.arguments:
+        if not isinstance(argument, form.Spread):
+            call.arguments.append(evaluate(frame, argument))
+            continue
+        call.argument_nodes = ()
+        spread = evaluate(frame, argument.value)
+        if (items := items_of(spread)) is None:
+            items = [element(spread)]
+            call.keywords[SPREAD] = items[0]
+        call.arguments += items
+    for name, argument in node.keywords:
+        value = evaluate(frame, argument)
+        if name != "**":
+            call.keywords[name] = value
+            continue
+        call.keywords |= {k: v for k, v in (value.fields or {}).items() if isinstance(k, str)}
+        if value.marks or OTHERS in (value.fields or ()):
+            call.keywords[SPREAD] = join(any_value(value), call.keywords.get(SPREAD, plain()))
+
+
+def _call_value(call: Call, target: Value, node: form.Node) -> Value:
+    """Call what an expression gave."""
+    for definition in target.definitions:
+        if isinstance(definition, Class):
+            return _construct(call, definition)
+    if closures := closures_in(target.but(fields=None)):
+        return _call_project(call, closures, None)
+    if target.shape == "map" and target.fields:  # A class within a function.
+        return target.but(shape="", marks=call.held)
+    if target.classes and (methods := _methods(call.frame, target, "__call__")):
+        return _call_project(call, methods, target)
+    call.paths = target.types or (f"{GUESSED}.{form.dotted(node)}",)
+    call.name = call.paths[0].rpartition(".")[2]
+    if target.shape != "library" and (target.marks or target.fields) and target.types:
+        call.receiver, call.receiver_node = target, node
+    return call_library(call)
+
+
+def _call_method(call: Call, receiver: Value, inherited: bool) -> Value:
+    frame, name = call.frame, call.name
+    key = method_key(name) if frame.run.symbols.family == "java" and name != CONSTRUCTOR else name
+    field = receiver.fields.get(name) if receiver.fields else None
+    if field and (field.definitions or field.shape == "library"):
+        closures = closures_in(field)
+        return (
+            _call_project(call, closures, receiver)
+            if closures
+            else _call_value(call, field, form.NOTHING)
+        )
+    if receiver.definitions and (member := defined_member(frame, receiver, key)):
+        return _call_static(call, receiver, member)
+    if (closures := closures_in(receiver.but(fields=None))) and key != name:
+        return _call_project(call, closures, None)  # The one method of a Java lambda.
+    if methods := _methods(frame, receiver, key, inherited):
+        return _call_project(call, methods, receiver)
+    if receiver.classes and key == name and not inherited:
+        stored = read_member(frame, receiver, name, call.site)
+        if stored.definitions or stored.shape == "library":
+            return _call_value(call, stored, form.NOTHING)
+    call.paths = paths_to(receiver, name)
+    if methods := _namesakes(call, receiver, key):
+        return _call_project(call, methods, receiver)
+    call.receiver = None if receiver.shape == "library" else receiver
+    if name in frame.run.models.triggers and receiver.tags >= _UNFOLLOWED:
+        frame.run.near_sink = True
+    value = call_library(call)
+    return _as_declared(frame, receiver, key, value) if receiver.classes else value
+
+
+def _call_static(call: Call, receiver: Value, member: Value) -> Value:
+    closures = closures_in(member)
+    if not closures:
+        return _call_value(call, member, form.NOTHING)
+    unbound = closures[0].function.binds == "instance" and closures[0].function.owner
+    if unbound and call.frame.run.symbols.family == "python" and call.arguments:
+        receiver = call.arguments.pop(0)  # Base.method(self, ...)
+        call.receiver_node, *call.argument_nodes = call.argument_nodes or [form.NOTHING]
+    return _call_project(call, closures, receiver)
+
+
+def _methods(frame: Frame, receiver: Value, key: str, inherited: bool = False) -> list[Closure]:
+    """The implementations that a call on this object may reach."""
+    symbols = frame.run.symbols
+    if inherited:
+        owners = [symbols.owner_of(frame.owner, key, skip=1)] if frame.owner else []
+    elif key == CONSTRUCTOR:
+        owners = [frame.owner]
+    else:
+        owners = [symbols.owner_of(one, key) for one in receiver.classes]
+        if receiver.shape != "exact":
+            owners += [heir for one in receiver.classes for heir in symbols.overriders(one, key)]
+    distinct = [owner for owner in dict.fromkeys(owners) if owner]
+    methods = [one for owner in distinct for one in _defined_in(frame, owner, key)]
+    if len(distinct) > MAX_TARGETS:
+        return [one for one in methods if one.function.id in frame.run.toward]
+    return methods
+
+
+def _defined_in(frame: Frame, owner: Class, key: str) -> list[Closure]:
+    methods = closures_in(frame.run.symbols.variable(*owner, "=" + key))
+    return [one for one in methods if not any(map(_is_getter, one.function.decorators))]
+
+
+def _is_getter(decorator: form.Node) -> bool:
+    return form.dotted(decorator).endswith("property")
+
+
+def _namesakes(call: Call, receiver: Value, key: str) -> list[Closure]:
+    """Duck typing: the project's few methods of this name, where no library claims the call."""
+    run = call.frame.run
+    if receiver.shape or receiver.classes or run.symbols.family == "java":
+        return []
+    if any(not path.startswith(GUESSED) for path in receiver.types if _is_known(call, path)):
+        return []
+    tables = (run.models.summaries, run.models.call_sinks, run.models.sources)
+    if any(table.find(call.paths) for table in tables):
+        return []
+    owners = run.symbols.definers(key, MAX_NAMESAKES)
+    return [one for owner in owners for one in _defined_in(call.frame, owner, key)]
+
+
+def _is_known(call: Call, path: str) -> bool:
+    return path.partition(".")[0] in call.frame.run.models.vocabulary
+
+
+def _as_declared(frame: Frame, receiver: Value, key: str, value: Value) -> Value:
+    """The result of an interface's method with no implementation in sight, by its stated type."""
+    symbols = frame.run.symbols
+    if not key.endswith("()") or not (owner := symbols.owner_of(receiver.classes[0], key)):
+        return value
+    declared = symbols.variable(*owner, "=" + key)
+    return value.but(types=declared.types or value.types, classes=declared.classes)
+
+
+def _call_project(call: Call, closures: Sequence[Closure], receiver: Value | None) -> Value:
+    frame = call.frame
+    closures = _overloads(call, closures)
+    outcome = invoke_all(frame, closures, receiver, call.arguments, call.keywords, call.site)
+    if outcome:
+        _take_effect(call, outcome, receiver)
+        return outcome.value
+    function = closures[0].function
+    marks = held_by([*call.arguments, *call.keywords.values(), *filter(None, [receiver])])
+    marks = with_traits(derived(marks, function.name), frozenset({OPAQUE}))
+    if not marks and function.id not in frame.run.stack:
+        marks = unknown(f"{function.name}@{call.site[0]}")
+    value = Value(marks, tags=_UNFOLLOWED)
+    return typed(frame_for(frame, closures[0]), value, function.returns, enforced=True)
+
+
+def _overloads(call: Call, closures: Sequence[Closure]) -> Sequence[Closure]:
+    if len(closures) == 1 or call.frame.run.symbols.family != "java":
+        return closures
+    count = len(call.arguments)
+    return [one for one in closures if len(one.function.code.parameters) == count] or closures
+
+
+def _take_effect(call: Call, outcome: Outcome, receiver: Value | None) -> None:
+    call.frame.learn(outcome.facts)
+    for slot, new in outcome.changed.items():
+        if slot == THIS and receiver:
+            change(call.frame, call.receiver_node, receiver, new)
+        elif isinstance(slot, int):
+            node = call.argument_nodes[slot] if slot < len(call.argument_nodes) else None
+            change(call.frame, node, call.arguments[slot], new)
+        elif slot in call.keywords:
+            change(call.frame, None, call.keywords[slot], new)
+
+
+def _construct(call: Call, one: Class) -> Value:
+    frame, symbols = call.frame, call.frame.run.symbols
+    created = instance(symbols, one).but(shape="exact")
+    if created.types and frame.run.models.harmless_types.find(created.types):
+        return Value(NO_MARKS, "number")
+    owner = symbols.owner_of(one, CONSTRUCTOR)
+    constructors = _defined_in(frame, owner, CONSTRUCTOR) if owner else []
+    if not constructors:
+        return _filled(call, one, created)
+    call.receiver_node = None
+    constructors = [*_overloads(call, constructors)]
+    outcome = invoke_all(frame, constructors, created, call.arguments, call.keywords, call.site)
+    if outcome is None:
+        return created.but(marks=call.held, shape="")
+    _take_effect(call, outcome, None)
+    return outcome.changed.get(THIS, created)
+
+
+def _filled(call: Call, one: Class, created: Value) -> Value:
+    """An object whose constructor is generated, as a data class's or a record's is."""
+    if created.types and call.arguments and not created.types[0].endswith("NamedTuple"):
+        return created.but(marks=call.held, shape="")  # A library's, such as that of a form.
+    names = [name for name in call.frame.run.symbols.outline_of(one).members if name[-1] != ")"]
+    fields: Fields = {**dict(zip(names, call.arguments, strict=False)), **call.keywords}
+    rest = held_by([*call.arguments[len(names) :], fields.pop(SPREAD, plain())])
+    is_open = rest or (created.types and "data" in fields)
+    return created.but(marks=call.held if is_open else NO_MARKS).with_fields(fields)

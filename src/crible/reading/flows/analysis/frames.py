@@ -1,0 +1,164 @@
+"""The state of an analysis in progress: one run, its frames, and their variables."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from crible.reading.flows.analysis.marks import NO_FACTS, Facts, Mark, Origin, Trail, both, either
+from crible.reading.flows.analysis.values import Class, Closure, Value, join, under
+from crible.reading.flows.form import Function, FunctionId, Node, Site
+from crible.reading.flows.models import Models, Sink
+
+if TYPE_CHECKING:
+    from crible.reading.flows.analysis.symbols import Symbols
+
+
+class Unreachable(Exception):
+    """Control has left the current path, by a jump, a return or a raise."""
+
+
+@dataclass(slots=True)
+class State:
+    variables: dict[str, Value]
+    facts: Facts
+
+    def given(self, facts: Facts = NO_FACTS) -> "State":
+        """A copy for one branch, in which these facts hold too."""
+        return State(self.variables.copy(), both(self.facts, facts))
+
+
+def merge(states: Iterable[State | None]) -> State | None:
+    """The state where paths meet. None is a path that cannot be taken."""
+    live = [state for state in states if state]
+    return reduce(_merge_two, live) if live else None
+
+
+def _merge_two(first: State, second: State) -> State:
+    variables = first.variables | second.variables
+    joined: dict[tuple[int, int], Value] = {}  # Aliases on both paths stay aliases.
+    for name, ours in first.variables.items():
+        if (theirs := variables[name]) is not ours:
+            if (key := (id(ours), id(theirs))) not in joined:
+                joined[key] = join(under(ours, first.facts), under(theirs, second.facts))
+            variables[name] = joined[key]
+    return State(variables, either(first.facts, second.facts))
+
+
+class Arrival(NamedTuple):
+    """What was seen at a sink."""
+
+    rule_id: str
+    path: str
+    site: Site
+    name: str
+    mark: Mark | None
+    """None where nothing harmful arrives, or where the call is a flaw by itself."""
+    trail: Trail | None = None
+    outcome: str = "safe"
+    """`safe`, `flaw`, `lead`, or `open` for data that is neither harmless nor an attack."""
+    through: tuple[FunctionId, ...] = ()
+
+
+@dataclass(slots=True, eq=False)
+class Run:
+    """The analysis of one starting point, with all that it calls."""
+
+    symbols: "Symbols"
+    models: Models
+    evaluate: Callable[["Frame", Node], Value]
+    call_library: Callable[[Any], Value]
+    toward: frozenset[FunctionId] = frozenset()
+    """Functions that lead to a sink, and are followed at any depth."""
+    steps: int = 0
+    stack: list[FunctionId] = field(default_factory=list)
+    summaries: dict[Hashable, Any] = field(default_factory=dict)
+    written: dict[tuple[str, str], Value] = field(default_factory=dict)
+    """What functions have put into globals and static fields, by file and name."""
+    closures: list[Closure] = field(default_factory=list)
+    """The functions that the starting point defines."""
+    invoked: set[FunctionId] = field(default_factory=set)
+    called: set[FunctionId] = field(default_factory=set)
+    """Those invoked by the project's own code, with its own arguments."""
+    arrivals: list[Arrival] = field(default_factory=list)
+    unchecked: dict[Origin, Arrival] = field(default_factory=dict)
+    """The sources that need a guard, and have not met one yet."""
+    dead: dict[int, tuple[str, Node]] = field(default_factory=dict)
+    """The branches of the starting point that constants ruled out, each with its file."""
+    has_fixed_route: bool = False
+    """The entry point in progress answers one constant path."""
+    skipped: bool = False
+    """A call into the project was not followed."""
+    near_sink: bool = False
+    """Following it might show a sink, or change what reaches one."""
+
+
+@dataclass(slots=True)
+class Target:
+    """A loop or a switch, and the states that have jumped out of its body."""
+
+    is_loop: bool
+    breaks: list[State] = field(default_factory=list)
+    continues: list[State] = field(default_factory=list)
+
+
+@dataclass(slots=True, eq=False)
+class Frame:
+    run: Run
+    path: str
+    home: str
+    """The file whose names it sees. That is `path`, but for a template."""
+    owner: Class | None
+    state: State
+    depth: int
+    """How many further levels of calls may be followed."""
+    function: Function | None = None
+    parent: "Frame | None" = None
+    in_start: bool = False
+    """Its code stands within the starting point."""
+    exits: list[tuple[Value, State]] = field(default_factory=list)
+    yields: list[Value] = field(default_factory=list)
+    targets: list[Target] = field(default_factory=list)
+    raised: list[State] | None = None
+    """Within a `try`, the states in which something may be raised."""
+    return_sinks: Sequence[tuple[Sink, dict[str, Value]]] = ()
+    """For an entry point whose result is a response, each with its decorator's settings."""
+
+    def may_raise(self) -> None:
+        if self.raised is not None:
+            last = self.raised[-1] if self.raised else None
+            if last != self.state:
+                self.raised.append(self.state.given())
+
+    def holder(self, name: str) -> "Frame | None":
+        """This frame or the enclosing one that has the variable."""
+        frame: Frame | None = self
+        while frame and name not in frame.state.variables:
+            frame = frame.parent
+        return frame
+
+    def learn(self, facts: Facts) -> None:
+        self.state.facts = both(self.state.facts, facts)
+
+    def replace(self, old: Value, new: Value) -> bool:
+        """Let every alias of an object see its change. Says whether there was any."""
+        found = False
+        frame: Frame | None = self
+        while frame:
+            variables = frame.state.variables
+            done: dict[int, Value] = {id(old): new}
+            for name, value in variables.items():
+                if value is old or value.height > old.height:
+                    variables[name] = _replaced(value, old.height, done)
+                    found = found or variables[name] is not value
+            frame = frame.parent
+        return found
+
+
+def _replaced(value: Value, height: int, done: dict[int, Value]) -> Value:
+    if id(value) not in done:
+        if not value.fields or value.height <= height:
+            return value
+        fields = {key: _replaced(one, height, done) for key, one in value.fields.items()}
+        done[id(value)] = value if fields == value.fields else value.with_fields(fields, value.size)
+    return done[id(value)]

@@ -1,0 +1,259 @@
+"""Tests on data, and what passing or failing them establishes."""
+
+from collections.abc import Callable
+
+from crible.reading.flows.analysis.frames import Frame
+from crible.reading.flows.analysis.marks import (
+    NO_FACTS,
+    NO_MARKS,
+    TRUSTED,
+    Facts,
+    Mark,
+    Marks,
+    both,
+    derived,
+    facts_about,
+    strongest,
+    traits_of,
+)
+from crible.reading.flows.analysis.regexes import read_expression, without
+from crible.reading.flows.analysis.sanitizers import after_prefix, earned
+from crible.reading.flows.analysis.selectors import Call
+from crible.reading.flows.analysis.truth import decided, implications, verdict
+from crible.reading.flows.analysis.values import HOLE, OTHERS, Value, constant, items_of, plain
+from crible.reading.flows.models import NO_TRAITS, Traits
+
+NORMALISED = "normalised"
+_CONTAINED: Traits = frozenset({"path"})
+_PREFIXED: Traits = frozenset({"prefix-tested"})
+_TRIMMED_ENDS = ("[:]", (1,), (-1,))
+
+
+def _below(marks: Marks, other: Value) -> list[Mark]:
+    """The marks that are trusted less than anything in the other value."""
+    level = strongest(other.held)
+    return [mark for mark in marks if mark.origin.kind > level]
+
+
+def allowed(frame: Frame, marks: list[Mark], traits: Traits = TRUSTED) -> Facts:
+    """The data is one of the values that the program accepts.
+
+    Where it is a telling part of something, as a host is of an address, that vouches for the whole.
+    """
+    facts = facts_about(marks, traits)
+    for mark in marks:
+        while mark.route and (parts := frame.run.models.parts.get(str(mark.route[-1]))):
+            vouched = earned(frame, mark, parts)
+            mark = Mark(mark.origin, mark.route[:-1], mark.traits)
+            facts = both(facts, facts_about([mark], vouched))
+            if not mark.route and vouched >= TRUSTED:
+                frame.run.unchecked.pop(mark.origin, None)
+    return facts
+
+
+def equal(frame: Frame, left: Value, right: Value) -> Value:
+    if left.options and right.options:
+        pairs = [(one, other) for one in left.options for other in right.options]
+        if all(isinstance(a, str) == isinstance(b, str) or None in (a, b) for a, b in pairs):
+            return decided({one == other for one, other in pairs})
+    for test, stated in ((left, right), (right, left)):
+        if test.implies and "typeof" in test.tags:
+            return _kind_test(test.implies[0], stated)
+        if test.implies and stated.options in ((True,), (False,), (None,)):
+            yes, no = implications(test)
+            return verdict(yes, no) if stated.constant else verdict(no, yes)
+    if left.is_null or right.is_null or "" in (left.constant, right.constant):
+        return verdict(facts_about([*left.marks, *right.marks], TRUSTED))
+    facts = allowed(frame, _below(left.marks, right) + _below(right.marks, left))
+    return verdict(both(facts, _unchanged(left, right)))
+
+
+def _unchanged(left: Value, right: Value) -> Facts:
+    """Data that equals its own sanitised form is as safe as that form."""
+    facts = NO_FACTS
+    for raw, cleaned in ((left, right), (right, left)):
+        for mark in raw.marks:
+            for other in cleaned.marks:
+                if other.origin == mark.origin and other.route[: len(mark.route)] == mark.route:
+                    facts = both(facts, facts_about([mark], other.traits - mark.traits))
+    return facts
+
+
+def _kind_test(subject: Facts, stated: Value) -> Value:
+    if stated.constant == "object":
+        return verdict(NO_FACTS, dict.fromkeys(subject, frozenset({"nosql"})))
+    is_text = stated.constant == "string"
+    return verdict(dict.fromkeys(subject, frozenset({"nosql"}) if is_text else TRUSTED))
+
+
+def contains(frame: Frame, container: Value, sought: Value) -> Value:
+    if (known := _known_membership(container, sought)) is not None:
+        return known
+    is_text = container.shape == "text" or "String" in "".join(container.types)
+    members = _below(
+        sought.marks, container.but(fields=None) if container.shape == "map" else container
+    )
+    yes = facts_about(members, TRUSTED) if is_text else allowed(frame, members)
+    parents = [mark for mark in container.marks if mark.route[-1:] == ("parents",)]
+    yes = both(yes, allowed(frame, parents, NO_TRAITS))
+    absent = NO_TRAITS.union(*(without(one) for one in sought.options if isinstance(one, str)))
+    if not absent or container.shape == "map":
+        return verdict(yes)
+    lacking = [
+        mark._replace(route=mark.route[:-1]) if _is_whole(mark, absent) else mark
+        for mark in container.held
+    ]
+    return verdict(yes, facts_about(lacking, absent))
+
+
+def _is_whole(mark: Mark, absent: Traits) -> bool:
+    """Whether a search in this part is as good as one in the whole."""
+    last = mark.route[-1] if mark.route else None
+    is_split = last == "parts" or (isinstance(last, tuple) and last[0] == "split")
+    return last == _TRIMMED_ENDS or (is_split and "no:.." in absent)
+
+
+def _known_membership(container: Value, sought: Value) -> Value | None:
+    if not sought.options or container.marks:
+        return None
+    if isinstance(text := container.constant, str):
+        return decided({str(one) in text for one in sought.options})
+    items = items_of(container)
+    if items and all(len(item.options) == 1 for item in items):
+        return decided({one in [item.constant for item in items] for one in sought.options})
+    return None
+
+
+def starts_with(call: Call) -> Value:
+    subject, prefix = call.input(0), call.input(1)
+    prefixes = items_of(prefix) or [prefix]
+    if isinstance(text := subject.constant, str) and isinstance(prefix.constant, str):
+        return constant(text.startswith(prefix.constant))
+    marks = _below(subject.marks, prefix)
+    by_component = any("Path" in path for path in subject.types + prefix.types)
+    by_component = by_component and not any("String" in path for path in subject.types)
+    passing = [_prefix_facts(call.frame, marks, one, by_component) for one in prefixes]
+    shared = {key: traits for key, traits in passing[0].items() if all(key in p for p in passing)}
+    failed = frozenset(
+        f"not-starts:{text.rstrip(HOLE)}" for one in prefixes for text in _texts(one)
+    )
+    return verdict(shared, facts_about(marks, failed))
+
+
+def _texts(value: Value) -> list[str]:
+    return [option for option in value.options if isinstance(option, str)] or [value.text]
+
+
+def _prefix_facts(frame: Frame, marks: list[Mark], prefix: Value, by_component: bool) -> Facts:
+    text = prefix.text
+    stated = frozenset({f"starts:{text}", f"in:{text}"}) if prefix.options else NO_TRAITS
+    stated |= after_prefix(frame, text if "://" in text else "")
+    closed = by_component or (len(text) > 1 and text.endswith(("/", "\\")))
+    facts = NO_FACTS
+    for mark in marks:
+        normal = NORMALISED in traits_of(mark, frame.state.facts) and text not in ("/", "..", ".")
+        traits = stated | (NO_TRAITS if not normal else _CONTAINED if closed else _PREFIXED)
+        facts = both(facts, facts_about([mark], traits))
+    return both(facts, allowed(frame, marks, NO_TRAITS)) if "ssrf" in stated else facts
+
+
+def _ends_with(call: Call) -> Value:
+    subject, suffix = call.input(0), call.input(1)
+    if isinstance(text := subject.constant, str) and isinstance(suffix.constant, str):
+        return constant(text.endswith(suffix.constant))
+    is_domain = all(one.text.startswith(".") for one in items_of(suffix) or [suffix])
+    return verdict(
+        allowed(call.frame, _below(subject.marks, suffix) if is_domain else [], NO_TRAITS)
+    )
+
+
+def _compile(call: Call) -> Value:
+    """A regular expression is its own text, and remembers a global flag as a tag."""
+    pattern, flags = call.input(0), call.input(1).constant
+    tags = {"regex", *(["global"] if isinstance(flags, str) and "g" in flags else [])}
+    return Value(pattern.marks, text=pattern.text, types=("Regex",), tags=frozenset(tags))
+
+
+def _matcher(call: Call) -> Value:
+    """Java's: an expression and its subject, waiting for `matches` or `find`."""
+    subject = call.input(1)
+    value = Value(subject.marks, text=call.input(0).text, types=("Matcher",))
+    return value.with_fields({OTHERS: plain()})
+
+
+def expression_and_subject(call: Call) -> tuple[str, Value]:
+    first, second = call.input(0), call.input(1)
+    if "Matcher" in "".join(first.types) and len(call.inputs) == 1:
+        return first.text, first
+    swapped = "regex" in second.tags or (
+        call.receiver and "regex" not in first.tags and second.text
+    )
+    if swapped and not call.paths[0].startswith("Regex"):
+        return second.text, first
+    return first.text, second
+
+
+def _searching(at_start: bool, at_end: bool) -> Callable[[Call], Value]:
+    def search(call: Call) -> Value:
+        pattern, subject = expression_and_subject(call)
+        marks = derived(subject.marks, call.name)
+        if not pattern or HOLE in pattern:
+            return Value(marks, implies=(NO_FACTS, NO_FACTS))
+        reading = read_expression(pattern)
+        yes = no = NO_FACTS
+        if (at_start or reading.starts) and (at_end or reading.ends):
+            yes = facts_about(subject.marks, reading.excluded)
+            if not reading.loose:
+                yes = both(yes, allowed(call.frame, list(subject.marks), NO_TRAITS))
+        elif not at_start:
+            no = facts_about(subject.marks, reading.sought)
+        if at_start or reading.starts:
+            literal = pattern.lstrip("^").replace("\\/", "/").replace("s?:", ":")
+            if "://" in literal and "." not in literal.split("/")[2].replace("\\.", ""):
+                yes = both(
+                    yes,
+                    facts_about(subject.marks, after_prefix(call.frame, literal.replace("\\", ""))),
+                )
+        found = {Mark(m.origin, m.route, m.traits | reading.excluded): t for m, t in marks.items()}
+        return Value(found, implies=(yes, no))
+
+    return search
+
+
+def _quantifier(side: int) -> Callable[[Call], Value]:
+    """`all` vouches for the whole when true, and `any` when false."""
+
+    def quantify(call: Call) -> Value:
+        return quantified(call.input(0), side)
+
+    return quantify
+
+
+def quantified(tests: Value, side: int) -> Value:
+    each = (tests.fields or {}).get(OTHERS, tests)
+    whole = {
+        (origin, route[:-1] if route[-1:] == (OTHERS,) else route): traits
+        for (origin, route), traits in (each.implies or (NO_FACTS, NO_FACTS))[side].items()
+    }
+    return verdict(NO_FACTS, whole) if side else verdict(whole)
+
+
+def _type_of(call: Call) -> Value:
+    facts = facts_about(call.input(0).held, TRUSTED)
+    return Value(NO_MARKS, implies=(facts, NO_FACTS), tags=frozenset({"typeof"}))
+
+
+BEHAVIOURS: dict[str, Callable[[Call], Value]] = {
+    "equals": lambda call: equal(call.frame, call.input(0), call.input(1)),
+    "contains": lambda call: contains(call.frame, call.input(0), call.input(1)),
+    "starts-with": starts_with,
+    "ends-with": _ends_with,
+    "regex": _compile,
+    "matcher": _matcher,
+    "search": _searching(at_start=False, at_end=False),
+    "match": _searching(at_start=True, at_end=False),
+    "full-match": _searching(at_start=True, at_end=True),
+    "all": _quantifier(0),
+    "any": _quantifier(1),
+    "typeof": _type_of,
+}

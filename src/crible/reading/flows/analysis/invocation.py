@@ -1,0 +1,256 @@
+"""Calling one of the project's functions, and keeping a summary of what that did."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from functools import reduce
+from typing import NamedTuple
+
+from crible.reading.flows.analysis.entry_points import (
+    decorator_calls,
+    is_fixed_route,
+    open_parameters,
+    return_sinks,
+)
+from crible.reading.flows.analysis.frames import Frame, State, Unreachable, merge
+from crible.reading.flows.analysis.marks import NO_FACTS, NO_MARKS, Facts, either, with_step
+from crible.reading.flows.analysis.truth import implications, truth
+from crible.reading.flows.analysis.types import instance, named, typed
+from crible.reading.flows.analysis.values import (
+    OTHERS,
+    Class,
+    Closure,
+    Value,
+    bag_of,
+    constant,
+    join,
+    join_all,
+    list_of,
+    outline_of,
+    plain,
+    under,
+)
+from crible.reading.flows.form import THIS, Function, Parameter, Site
+
+SPREAD = "**"
+"""The keyword that carries arguments whose positions or names are not known."""
+Slot = int | str
+"""An argument's position or keyword, or `THIS`."""
+
+
+class Outcome(NamedTuple):
+    """The summary of a call that returns."""
+
+    value: Value
+    changed: Mapping[Slot, Value]
+    """The arguments that it changed, as they now are."""
+    facts: Facts
+    """What holds if it returns at all."""
+
+
+def invoke_all(
+    caller: Frame,
+    closures: Sequence[Closure],
+    receiver: Value | None,
+    arguments: Sequence[Value],
+    keywords: Mapping[str, Value],
+    site: Site,
+) -> Outcome | None:
+    """Call one of these functions. None if they are not followed; raises if none can return."""
+    run = caller.run
+    followed = [one for one in closures if _is_followed(caller, one)]
+    if len(followed) < len(closures):
+        run.skipped = True
+    if not followed:
+        return None
+    run.called.update(one.function.id for one in followed)
+    outcomes = [
+        _summary(caller, one, one.receiver or receiver, arguments, keywords) for one in followed
+    ]
+    returning = [outcome for outcome in outcomes if outcome]
+    if not returning:
+        if any(one.function.owner for one in followed) and receiver and receiver.shape != "exact":
+            return None  # It may be abstract, with an implementation that is not in sight.
+        raise Unreachable
+    value, changed, facts = reduce(_either_outcome, returning)
+    note = f"returned by {followed[0].function.name or 'a function'}"
+    return Outcome(noted(value, caller.path, site[2], note), changed, facts)
+
+
+def _is_followed(caller: Frame, closure: Closure) -> bool:
+    run, function = caller.run, closure.function
+    if run.stack.count(function.id) > 1:  # One turn of a recursion shows what it passes on.
+        return False
+    if function.id in run.stack:
+        return caller.depth > 0
+    return caller.depth > 0 or function.id in run.toward or _is_local(closure)
+
+
+def _is_local(closure: Closure) -> bool:
+    return closure.scope is not None and closure.scope.in_start
+
+
+def _either_outcome(first: Outcome, second: Outcome) -> Outcome:
+    changed = {**first.changed, **second.changed}
+    changed |= {slot: join(changed[slot], value) for slot, value in first.changed.items()}
+    return Outcome(join(first.value, second.value), changed, either(first.facts, second.facts))
+
+
+def noted(value: Value, path: str, line: int, note: str) -> Value:
+    """The value, with a step added to its trails. Objects are left alone, to keep their aliases."""
+    if value.fields is not None or not any(value.marks.values()):
+        return value
+    return value.but(marks=with_step(value.marks, path, line, note))
+
+
+def _summary(
+    caller: Frame,
+    closure: Closure,
+    receiver: Value | None,
+    arguments: Sequence[Value],
+    keywords: Mapping[str, Value],
+) -> Outcome | None:
+    given: dict[Slot, Value] = dict([*enumerate(arguments), *keywords.items()])
+    if receiver and closure.function.binds:
+        given[THIS] = receiver
+    if closure.scope or any(one.definitions for one in arguments):
+        return invoke(caller, closure, given)  # It may read variables that have changed since.
+    facts = caller.state.facts
+    outlines = tuple((slot, outline_of(under(one, facts), True)) for slot, one in given.items())
+    key: Hashable = (closure.function.id, caller.depth, outlines)
+    summaries = caller.run.summaries
+    if key not in summaries:
+        outcome = invoke(caller, closure, given)
+        gained = outcome and {k: v for k, v in outcome.facts.items() if facts.get(k) != v}
+        summaries[key] = outcome and outcome._replace(facts=gained or NO_FACTS)
+        return outcome
+    known: Outcome | None = summaries[key]
+    return known and known._replace(value=known.value.but())
+
+
+def frame_for(caller: Frame, closure: Closure) -> Frame:
+    function, scope = closure.function, closure.scope
+    owner = Class(closure.home, function.owner) if function.owner else scope and scope.owner
+    is_free = function.id in caller.run.toward or (scope is not None and scope.in_start)
+    depth = caller.depth if is_free and function.id not in caller.run.stack else caller.depth - 1
+    state = State({}, caller.state.facts)
+    frame = Frame(caller.run, function.id[0], closure.home, owner, state, depth, function, scope)
+    frame.in_start = _is_local(closure)
+    return frame
+
+
+def invoke(caller: Frame, closure: Closure, given: Mapping[Slot, Value]) -> Outcome | None:
+    """Run a function on these arguments. None if it never returns."""
+    frame = frame_for(caller, closure)
+    slots = _bind(frame, closure.function, given)
+    entered = {slot: frame.state.variables[name] for slot, name in slots.items()}
+    frame.state.variables |= {f"#{slot}": value for slot, value in entered.items()}
+    if not execute(frame, closure.function):
+        return None
+    final = frame.state.variables
+    changed = {slot: final[f"#{slot}"] for slot in slots if final[f"#{slot}"] is not entered[slot]}
+    value = result_of(frame)
+    if value is final.get(f"#{THIS}") and THIS not in changed:
+        value = given[THIS]
+    return Outcome(typed(frame, value, closure.function.returns, False), changed, frame.state.facts)
+
+
+def enter(caller: Frame, closure: Closure, supplied: Mapping[int, Value] | None = None) -> Frame:
+    """Run a function as an entry point, on what its parameters may be given from outside."""
+    frame, function = frame_for(caller, closure), closure.function
+    frame.in_start, frame.depth = closure.scope is None or frame.in_start, caller.depth
+    decorators = decorator_calls(frame, function)
+    values = open_parameters(frame, function, decorators)
+    for position, parameter in enumerate(function.code.parameters):
+        value = (supplied or {}).get(position)
+        value = typed(frame, value, parameter.types, enforced=True) if value else values[position]
+        frame.state.variables[parameter.name] = named(frame, value, parameter.name)
+    if function.binds:
+        frame.state.variables[THIS] = closure.receiver or _own_receiver(frame, function)
+    frame.return_sinks = return_sinks(frame, decorators)
+    frame.run.has_fixed_route = is_fixed_route(decorators)
+    execute(frame, function)
+    return frame
+
+
+def _own_receiver(frame: Frame, function: Function) -> Value:
+    if frame.owner is None:
+        return plain()
+    if function.binds == "class":
+        return Value(NO_MARKS, definitions=(frame.owner,))
+    return instance(frame.run.symbols, frame.owner)
+
+
+def execute(frame: Frame, function: Function) -> bool:
+    """Run the body, and leave the frame in the state of its exits. Says whether there is any."""
+    run = frame.run
+    run.invoked.add(function.id)
+    run.stack.append(function.id)
+    try:
+        run.evaluate(frame, function.code.body)
+        frame.exits.append((constant(None), frame.state))
+    except Unreachable:
+        pass
+    finally:
+        run.stack.pop()
+    state = merge(state for _, state in frame.exits)
+    frame.state = state or frame.state
+    return state is not None or bool(frame.yields)
+
+
+def result_of(frame: Frame) -> Value:
+    """What the function returns, and what its being true or false says about the arguments."""
+    if frame.yields:
+        return bag_of(join_all(frame.yields))
+    if len(frame.exits) == 1:
+        return frame.exits[0][0]
+    value = join_all(under(value, state.facts) for value, state in frame.exits)
+    sides = [
+        [
+            implications(returned, state.facts)[side]
+            for returned, state in frame.exits
+            if truth(returned) is not bool(side)
+        ]
+        for side in (0, 1)
+    ]
+    yes, no = (reduce(either, facts) if facts else NO_FACTS for facts in sides)
+    return value.but(implies=(yes, no)) if yes or no or value.implies else value
+
+
+def _bind(frame: Frame, function: Function, given: Mapping[Slot, Value]) -> dict[Slot, str]:
+    """Set the parameters, and say which one each argument went to."""
+    variables = frame.state.variables
+    if function.binds:
+        variables[THIS] = given.get(THIS) or _own_receiver(frame, function)
+    unused = {slot: value for slot, value in given.items() if slot != THIS}
+    bound: dict[Slot, str] = {THIS: THIS} if THIS in given and function.binds else {}
+    is_java = frame.run.symbols.family == "java"
+    for position, parameter in enumerate(function.code.parameters):
+        slot = position if position in unused else parameter.name
+        if parameter.gathers:
+            value = _gathered(parameter, unused)
+        elif slot in unused:
+            value, bound[slot] = unused.pop(slot), parameter.name
+        else:
+            value = _default(frame, parameter, unused.get(SPREAD))
+        value = named(frame, typed(frame, value, parameter.types, is_java), parameter.name)
+        note = f"passed to {function.name or 'a function'}"
+        note += "" if parameter.name.startswith("#") else f" as {parameter.name}"
+        variables[parameter.name] = noted(value, frame.path, function.site[2], note)
+    return bound
+
+
+def _default(frame: Frame, parameter: Parameter, spread: Value | None) -> Value:
+    value = frame.run.evaluate(frame, parameter.default) if parameter.default else constant(None)
+    if spread is None:
+        return value
+    return join(spread, value) if parameter.default else spread
+
+
+def _gathered(parameter: Parameter, unused: dict[Slot, Value]) -> Value:
+    spread = unused.get(SPREAD)
+    if parameter.gathers == "**":
+        fields: dict[Hashable, Value] = {
+            OTHERS if slot == SPREAD else slot: value for slot, value in unused.items()
+        }
+        return Value(NO_MARKS, "map").with_fields(fields)
+    rest = [unused.pop(slot) for slot in list(unused) if isinstance(slot, int)]
+    return bag_of(join_all([*rest, spread])) if spread else list_of(rest)

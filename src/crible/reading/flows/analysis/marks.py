@@ -1,0 +1,140 @@
+"""Marks: which data a value may hold, by which steps it came, and what is known of it."""
+
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import NamedTuple
+
+from crible.reading.flows.form import FunctionId
+from crible.reading.flows.limits import MAX_MARKS, MAX_ROUTE
+from crible.reading.flows.models import NO_TRAITS, Traits
+
+
+class Kind(IntEnum):
+    """How little an origin is trusted."""
+
+    UNKNOWN = 0
+    """A file, a database or a library gave it. It is no attack, and no proof of safety."""
+    PARAMETER = 1
+    LOCAL = 2
+    PRESUMED = 3
+    SOURCE = 4
+
+
+class Origin(NamedTuple):
+    kind: Kind
+    label: str
+    function: FunctionId | None = None
+    """For a parameter, its function."""
+    called: str = ""
+    """The word that the callers of that function use."""
+
+
+Route = tuple[object, ...]
+"""The fields and calls that lead from an origin to a part of it. A guard on some data holds for
+all that is derived from it, and not for what it was derived from."""
+
+
+class Mark(NamedTuple):
+    origin: Origin
+    route: Route = ()
+    traits: Traits = NO_TRAITS
+
+
+Trail = tuple["Trail | None", str, int, str]
+"""The earlier steps, then the last one's file, line and note."""
+Marks = dict[Mark, Trail | None]
+Facts = dict[tuple[Origin, Route], Traits]
+"""What guards have established. Like marks, facts are never changed in place."""
+
+NO_MARKS: Marks = {}
+NO_FACTS: Facts = {}
+BLURRED = "…"
+"""Ends a route that was cut short, about which no guard can say anything."""
+TRUSTED: Traits = frozenset({"all"})
+
+
+def unknown(label: str) -> Marks:
+    return {Mark(Origin(Kind.UNKNOWN, label)): None}
+
+
+def united(first: Marks, second: Marks) -> Marks:
+    if not first or first is second:
+        return second
+    if second.keys() <= first.keys():
+        return first
+    marks = first | second | first
+    return marks if len(marks) <= MAX_MARKS else _thinned(marks)
+
+
+def _thinned(marks: Marks) -> Marks:
+    blurred: Marks = {}
+    for mark, trail in sorted(marks.items(), key=lambda entry: -entry[0].origin.kind):
+        route = mark.route if mark.origin.kind == Kind.SOURCE else (BLURRED,)
+        blurred.setdefault(Mark(mark.origin, route, mark.traits), trail)
+    return dict(list(blurred.items())[:MAX_MARKS])
+
+
+def derived(marks: Marks, step: object) -> Marks:
+    """The marks of a part or a product of the marked data."""
+    return {
+        Mark(origin, _longer(route, step), traits): trail
+        for (origin, route, traits), trail in marks.items()
+    }
+
+
+def _longer(route: Route, step: object) -> Route:
+    return (*route, step) if len(route) < MAX_ROUTE else (*route[:MAX_ROUTE], BLURRED)
+
+
+def with_traits(marks: Marks, added: Traits, dropped: Traits = NO_TRAITS) -> Marks:
+    return {
+        Mark(origin, route, traits - dropped | added): trail
+        for (origin, route, traits), trail in marks.items()
+    }
+
+
+def with_step(marks: Marks, path: str, line: int, note: str) -> Marks:
+    return {mark: trail and (trail, path, line, note) for mark, trail in marks.items()}
+
+
+def traits_of(mark: Mark, facts: Facts) -> Traits:
+    origin, route, traits = mark
+    if facts:
+        for length in range(len(route) + 1):
+            if known := facts.get((origin, route[:length])):
+                traits |= known
+    return traits
+
+
+def settled(marks: Marks, facts: Facts) -> Marks:
+    """The marks with the facts written into them, for where those facts no longer stand."""
+    changed = {Mark(m.origin, m.route, traits_of(m, facts)): trail for m, trail in marks.items()}
+    return marks if changed.keys() == marks.keys() else changed
+
+
+def facts_about(marks: Iterable[Mark], traits: Traits) -> Facts:
+    return {(origin, route): traits for origin, route, _ in marks if BLURRED not in route[-1:]}
+
+
+def both(first: Facts, second: Facts) -> Facts:
+    """What holds where the two hold."""
+    if not first or not second or first is second:
+        return first or second
+    return first | {key: traits | first.get(key, NO_TRAITS) for key, traits in second.items()}
+
+
+def either(first: Facts, second: Facts) -> Facts:
+    """What holds where it is not known which of the two does. Trusted data has every trait."""
+    if first is second:
+        return first
+    shared = {}
+    for key in first.keys() | second.keys():
+        mark = Mark(*key)
+        one, other = traits_of(mark, first), traits_of(mark, second)
+        if traits := other if one >= TRUSTED else one if other >= TRUSTED else one & other:
+            shared[key] = traits
+    return shared
+
+
+def strongest(marks: Marks) -> int:
+    return max((mark.origin.kind for mark in marks), default=-1)

@@ -1,0 +1,138 @@
+"""Judging what reaches a sink."""
+
+import re
+from collections.abc import Iterable
+
+from crible.reading.flows.analysis.frames import Arrival, Frame
+from crible.reading.flows.analysis.marks import NO_MARKS, Kind, Mark, Marks, traits_of
+from crible.reading.flows.analysis.selectors import Call, matches
+from crible.reading.flows.analysis.sources import short_name
+from crible.reading.flows.analysis.values import Value, held_by, items_of, list_of
+from crible.reading.flows.models import Sink, Traits, Weakness
+
+BUILT = "built"
+"""The trait of data that has been put together with some constant text."""
+OPAQUE = "opaque"
+"""The trait of what an unknown object made of some data. It is seldom a text that holds it."""
+STRUCTURED = "structured"
+NOT_TEXT: Traits = frozenset({OPAQUE, STRUCTURED})
+MAX_NEAR_BYTES = 4_000
+
+_SHELL = re.compile(
+    r"(^|[/\\\s])(sh|bash|zsh|dash|ksh|ash|cmd|powershell|pwsh|osascript|ssh|su|sudo|env|xargs)"
+    r"(\.exe)?(\s|$)",
+    re.IGNORECASE,
+)
+_INTERPRETER = re.compile("python|node|perl|ruby|php")
+_CODE_OPTIONS = ("-c", "-e", "--eval", "/c", "-Command")
+
+
+def check_sinks(call: Call, sinks: Iterable[Sink]) -> None:
+    run = call.frame.run
+    for sink in sinks:
+        applies = bool(call.applicable([sink]))
+        run.near_sink = run.near_sink or not all(value.options for value in call.inputs)
+        if not sink.argument:
+            if applies and _is_near(call, sink):
+                for weakness in run.models.weaknesses[sink.weakness]:
+                    _record(call, weakness, None, NO_MARKS, "flaw")
+        elif values := [value for value in map(call.select, sink.argument) if value]:
+            marks = _exposed(values, sink.shape)
+            if applies or not marks:
+                _judge(call, sink, marks)
+
+
+def _is_near(call: Call, sink: Sink) -> bool:
+    """Whether the function's text has one of the words that make this call matter."""
+    if not sink.near:
+        return True
+    frame = call.frame
+    start, end = frame.function.site[:2] if frame.function else call.site[:2]
+    data = frame.run.symbols.files.data(frame.path)
+    start = max(data.rfind(b"\n", 0, start), call.site[0] - MAX_NEAR_BYTES, 0)
+    text = data[start : min(end, call.site[1] + MAX_NEAR_BYTES)]
+    return matches(sink.near, text.decode(errors="replace"))
+
+
+def _exposed(values: list[Value], shape: str) -> Marks:
+    """The part of the arguments that the sink interprets."""
+    if shape == "command":
+        return _command(values[0] if len(values) == 1 else _flattened(values))
+    if shape == "filter":
+        return _filter(values[0])
+    if shape == "address":
+        return {m: trail for m, trail in held_by(values).items() if "redirect" not in m.traits}
+    if shape == "any":
+        return held_by(values)
+    firsts = [(value.fields or {}).get(0, value) if shape == "page" else value for value in values]
+    texts = [one for one in firsts if one.shape not in ("map", "list") and not one.classes]
+    marks = held_by(text.but(fields=None) for text in texts)
+    return {m: trail for m, trail in marks.items() if _is_text(m)} if shape == "page" else marks
+
+
+def _is_text(mark: Mark) -> bool:
+    """Objects are sent as JSON, which no browser takes for a page."""
+    return OPAQUE not in mark.traits and (bool(mark.route) or STRUCTURED not in mark.traits)
+
+
+def _filter(query: Value) -> Marks:
+    """What may become an operator: a field's whole value, but not one that is under `$eq`."""
+    fields = query.fields or {}
+    inert = ("$eq", "$in", "$nin", "$ne", "$gt", "$gte", "$lt", "$lte", "$regex", "$where")
+    parts = [Value(_filter(field)) for key, field in fields.items() if key not in inert]
+    own = {mark: trail for mark, trail in query.marks.items() if OPAQUE not in mark.traits}
+    return held_by([Value(own), *parts])
+
+
+def _flattened(values: list[Value]) -> Value:
+    return list_of([item for value in values for item in items_of(value) or [value]])
+
+
+def _command(command: Value) -> Marks:
+    """The words of a list are inert, unless the program is one that runs them."""
+    fields = command.fields or {}
+    if 0 not in fields:
+        return command.held
+    program = fields[0]
+    names = " ".join(map(str, program.options))
+    takes_code = any(one in _CODE_OPTIONS for word in fields.values() for one in word.options)
+    if _SHELL.search(names) or (takes_code and (not names or _INTERPRETER.search(names))):
+        return command.held
+    return program.held
+
+
+def _judge(call: Call, sink: Sink, marks: Marks) -> None:
+    facts = call.frame.state.facts
+    weaknesses = call.frame.run.models.weaknesses[sink.weakness]
+    partial = frozenset().union(*(weakness.partial for weakness in weaknesses))
+    for weakness in weaknesses:
+        _record(call, weakness, None, marks, "safe")
+        for mark in marks:
+            traits = traits_of(mark, facts)
+            if any(safe <= traits for safe in weakness.safe) or _is_for_another(traits, sink):
+                continue
+            if traits & weakness.partial if weakness.partial else not traits & partial:
+                _record(
+                    call, weakness, mark, marks, _outcome(mark, traits, sink.lead or weakness.lead)
+                )
+
+
+def _is_for_another(traits: Traits, sink: Sink) -> bool:
+    """A source with the trait `only:path` matters to that weakness alone."""
+    return any(one.startswith("only:") and one != f"only:{sink.weakness}" for one in traits)
+
+
+def _outcome(mark: Mark, traits: Traits, lead: str) -> str:
+    if mark.origin.kind >= Kind.PRESUMED:
+        return "flaw"
+    leads = lead == "any" or (lead == "built" and BUILT in traits)
+    return "lead" if leads and mark.origin.kind != Kind.UNKNOWN else "open"
+
+
+def _record(call: Call, weakness: Weakness, mark: Mark | None, marks: Marks, outcome: str) -> None:
+    frame: Frame = call.frame
+    trail = marks[mark] if mark else None
+    where = (frame.path, call.site, short_name(call.paths))
+    frame.run.arrivals.append(
+        Arrival(weakness.rule_id, *where, mark, trail, outcome, tuple(frame.run.stack))
+    )

@@ -1,0 +1,119 @@
+"""What is kept of each file, so that the project can be searched without parsing it again.
+
+Facts are cached on disk. They hold names and positions, and of all other words only checksums.
+"""
+
+import re
+from array import array
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+from zlib import crc32
+
+from crible.model.identity import digest
+from crible.model.source import SourceFile
+from crible.reading.flows.languages.java_outline import outline_java
+from crible.reading.flows.languages.properties import holds_properties, read_properties
+from crible.reading.flows.languages.python_outline import outline_python
+from crible.reading.flows.languages.script_outline import outline_script
+from crible.reading.flows.outline import Outline
+from crible.reading.syntax import Parsed
+
+FAMILIES = {
+    "python": "python",
+    "java": "java",
+    "javascript": "javascript",
+    "typescript": "javascript",
+}
+"""TypeScript and JavaScript call each other, and share their models."""
+
+_WORD_BYTES = bytes(
+    byte if chr(byte).isalnum() or byte > 127 or byte in b"_$" else 32 for byte in range(256)
+)
+_PYTHON_IMPORT = re.compile(r"\s*(?:from\s+([\w.]+)\s+import|import\s+([\w., ]+))")
+_SCRIPT_IMPORT = re.compile(
+    r"""(?:from|import|require)\s{0,8}\(?\s{0,8}["'`]([^"'`./\s][^"'`\s]{0,200})["'`]"""
+)
+
+
+class FileFacts(NamedTuple):
+    language: str
+    """A programming language, or `html` or `properties`."""
+    digest: str
+    words: bytes
+    outline: bytes = b""
+    imported: tuple[str, ...] = ()
+    """The modules or packages that the file imports, as it spells them."""
+    classes: tuple[str, ...] = ()
+    bases: tuple[str, ...] = ()
+    members: tuple[str, ...] = ()
+    templates: tuple[str, ...] = ()
+    package: str = ""
+
+    def checksums(self) -> memoryview:
+        return memoryview(self.words).cast("I")
+
+
+def checksum(word: str) -> int:
+    return crc32(word.encode(errors="replace"))
+
+
+def gather_facts(source: SourceFile, parsed: Parsed | None) -> FileFacts | None:
+    if parsed is None:
+        return _data_facts(source)
+    outline = _outline(parsed)
+    classes = outline.classes
+    return FileFacts(
+        parsed.language,
+        digest(source.text),
+        _words(parsed.data),
+        outline.to_bytes(),
+        _distinct(_imported(parsed, outline)),
+        _distinct([*map(_simple, classes), *(f"|{pipe}" for pipe in outline.pipes)]),
+        _distinct(_simple(base) for one in classes.values() for base in one.bases),
+        _distinct(member for one in classes.values() for member in one.members),
+        tuple(outline.templates),
+        outline.package,
+    )
+
+
+def _data_facts(source: SourceFile) -> FileFacts | None:
+    if source.name.endswith(".html"):
+        return FileFacts("html", digest(source.text), _words(source.text.encode(errors="replace")))
+    if holds_properties(source):
+        keys = array("I", map(checksum, read_properties(source)))
+        return FileFacts("properties", digest(source.text), keys.tobytes())
+    return None
+
+
+def _outline(parsed: Parsed) -> Outline:
+    root = parsed.tree.root_node
+    if parsed.language == "python":
+        return outline_python(root)
+    if parsed.language == "java":
+        return outline_java(root)
+    return outline_script(root, parsed.source.path)
+
+
+def _words(data: bytes) -> bytes:
+    return array("I", sorted(map(crc32, set(data.translate(_WORD_BYTES).split())))).tobytes()
+
+
+def _imported(parsed: Parsed, outline: Outline) -> Iterator[str]:
+    if parsed.language == "java":
+        yield from outline.stars
+        yield from (name.rpartition(".")[0] for name, _ in outline.imports.values())
+    elif parsed.language == "python":
+        for line in parsed.lines:
+            if "import" in line and (found := _PYTHON_IMPORT.match(line)):
+                names = (found[1] or found[2]).split(",")
+                yield from (name.split()[0].partition(".")[0] for name in names if name.strip())
+    else:
+        yield from _SCRIPT_IMPORT.findall(parsed.source.text)
+
+
+def _simple(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
+def _distinct(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, names)))

@@ -1,0 +1,160 @@
+"""What rule packs say about libraries: sources, sinks, sanitisers and summaries."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+Traits = frozenset[str]
+"""What is known of a piece of data: the weaknesses it is cleared of, and finer facts."""
+Conditions = Mapping[str, str]
+"""Selectors of a call's parts, each with a regular expression that its text must match."""
+
+NO_TRAITS: Traits = frozenset()
+ANY_OWNER = "*"
+_BRACES = re.compile(r"\{([^{}]*)\}")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Model:
+    when: Conditions = field(default_factory=dict)
+    unless: Conditions = field(default_factory=dict)
+    project_uses: Sequence[str] = ()
+    """Packages of which the project must import one, for a name that is too common without."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Source(Model):
+    clears: Traits = NO_TRAITS
+    local: bool = False
+    """The user of the program supplies it, as with its arguments: it makes only a lead."""
+    routed: bool = False
+    """It is the request's path, which a route with no variable part settles."""
+    position: int | None = None
+    """Of a callback's parameters, the one that is untrusted. Otherwise all are."""
+    returns: str = ""
+    must_check: str = ""
+    """A weakness that is reported unless a guard clears this source of it."""
+    decorated: Sequence[str] = ()
+    annotated: Sequence[str] = ()
+    inherits: Sequence[str] = ()
+    function: Sequence[str] = ()
+    after: Sequence[str] = ()
+    skip: Sequence[str] = ()
+    presumed: bool = False
+    """It counts only where nothing in the project calls the function."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Sink(Model):
+    weakness: str
+    argument: Sequence[str] = ("0",)
+    """Empty, where the call is a flaw whatever data it is given."""
+    shape: str = "any"
+    lead: str = ""
+    near: str = ""
+    inherits: Sequence[str] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Sanitizer(Model):
+    clears: Traits = NO_TRAITS
+    requires: Traits = NO_TRAITS
+    argument: Sequence[str] = ("0",)
+    prefix: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Summary(Model):
+    does: str = ""
+    returns: str = ""
+    value: str | None = None
+    tags: Traits = NO_TRAITS
+    passes: Sequence[str] = ()
+
+
+M = TypeVar("M")
+
+
+def expand(name: str) -> list[str]:
+    """`a.{b,c}` is `a.b` and `a.c`."""
+    if not (found := _BRACES.search(name)):
+        return [name]
+    before, rests = name[: found.start()], expand(name[found.end() :])
+    return [before + option.strip() + rest for option in found[1].split(",") for rest in rests]
+
+
+def is_named(path: str, names: Iterable[str]) -> bool:
+    """Whether a dotted path ends with one of the names."""
+    return any(f".{path}".endswith("." + name.removeprefix("*.")) for name in names)
+
+
+class Table(Generic[M]):
+    """Models by name. A name matches every dotted path that ends with it."""
+
+    def __init__(self) -> None:
+        self.exact: dict[str, list[tuple[str, M]]] = {}
+        self.prefixed: list[tuple[str, str, M]] = []
+        self._found: dict[tuple[tuple[str, ...], bool], list[M]] = {}
+
+    def add(self, name: str, model: M) -> None:
+        owner, _, last = name.rpartition(".")
+        if last.endswith("*"):
+            self.prefixed.append((last[:-1], owner, model))
+        else:
+            self.exact.setdefault(last, []).append((owner, model))
+
+    def find(self, paths: Sequence[str], any_owner: bool = True) -> list[M]:
+        """The models that match any of the paths, the most precisely named first."""
+        key = (tuple(paths), any_owner)
+        if (found := self._found.get(key)) is None:
+            matches = [match for path in paths for match in self._search(path, any_owner)]
+            matches.sort(key=lambda match: match[0], reverse=True)
+            found = self._found[key] = list({id(model): model for _, model in matches}.values())
+        return found
+
+    def _search(self, path: str, any_owner: bool) -> list[tuple[tuple[bool, bool, int], M]]:
+        owner, _, last = f".{path}".rpartition(".")
+        candidates = [(wanted, True, model) for wanted, model in self.exact.get(last, ())]
+        candidates += [(o, False, m) for start, o, m in self.prefixed if last.startswith(start)]
+        return [
+            ((exact, wanted != ANY_OWNER, len(wanted)), model)
+            for wanted, exact, model in candidates
+            if (any_owner if wanted == ANY_OWNER else not wanted or owner.endswith("." + wanted))
+        ]
+
+
+@dataclass(slots=True)
+class Weakness:
+    """A flow rule, as the analysis needs it."""
+
+    rule_id: str
+    safe: Sequence[Traits]
+    """Each set of traits that makes data harmless here."""
+    partial: Traits = NO_TRAITS
+    lead: str = ""
+
+
+@dataclass(slots=True)
+class Models:
+    """All that is known about one language's libraries."""
+
+    weaknesses: dict[str, list[Weakness]] = field(default_factory=dict)
+    sources: Table[Source] = field(default_factory=Table)
+    callback_sources: Table[Source] = field(default_factory=Table)
+    parameter_sources: list[Source] = field(default_factory=list)
+    call_sinks: Table[Sink] = field(default_factory=Table)
+    assign_sinks: Table[Sink] = field(default_factory=Table)
+    return_sinks: Table[Sink] = field(default_factory=Table)
+    sanitizers: Table[Sanitizer] = field(default_factory=Table)
+    guards: Table[Sanitizer] = field(default_factory=Table)
+    assertions: Table[Sanitizer] = field(default_factory=Table)
+    parts: dict[str, list[Sanitizer]] = field(default_factory=dict)
+    prefixes: list[Sanitizer] = field(default_factory=list)
+    harmless_types: Table[Sanitizer] = field(default_factory=Table)
+    summaries: Table[Summary] = field(default_factory=Table)
+    properties: Table[Summary] = field(default_factory=Table)
+    vocabulary: set[str] = field(default_factory=set)
+    """The first word of every name. A variable that is called so is taken for such a thing."""
+    triggers: dict[str, set[str]] = field(default_factory=dict)
+    """Each word that may stand at a sink, and the words of which one must be there too."""

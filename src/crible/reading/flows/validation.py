@@ -1,0 +1,38 @@
+"""The faults of a pack's flow tables that only the analysis itself can tell."""
+
+from collections.abc import Iterator
+
+from crible.reading.flows.analysis.libraries import BEHAVIOURS
+from crible.reading.flows.analysis.selectors import compiled
+from crible.reading.flows.facts import FAMILIES
+from crible.rules.rule import FlowModel, RuleError, RuleSet
+
+_UNKNOWN_LANGUAGE = f"flows are followed only in {', '.join(FAMILIES)}"
+
+
+def deeper_errors(rules: RuleSet) -> list[RuleError]:
+    errors = [
+        RuleError(rule.pack, rule.id, _UNKNOWN_LANGUAGE)
+        for rule in rules.of("flow")
+        if not FAMILIES.keys() >= set(rule.languages)
+    ]
+    return errors + [
+        RuleError(model.pack, None, f"[[{model.table}]]: {fault}")
+        for model in rules.flow_models
+        for fault in _faults(model)
+    ]
+
+
+def _faults(model: FlowModel) -> Iterator[str]:
+    if not FAMILIES.keys() >= set(model.languages):
+        yield _UNKNOWN_LANGUAGE
+    does = model.fields.get("does")
+    if isinstance(does, str) and does not in BEHAVIOURS:
+        yield f"`does` must be one of {', '.join(sorted(BEHAVIOURS))}"
+    tables = [model.fields.get(key) for key in ("when", "unless")]
+    patterns = [
+        pattern for table in tables if isinstance(table, dict) for pattern in table.values()
+    ]
+    for pattern in (*patterns, model.fields.get("near"), model.fields.get("prefix")):
+        if isinstance(pattern, str) and compiled(pattern) is None:
+            yield f"`{pattern}` is not a regular expression that RE2 accepts"

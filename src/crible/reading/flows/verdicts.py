@@ -1,0 +1,120 @@
+"""From all that was seen at sinks to findings: one for each sink and weakness."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+
+from crible.model.finding import Finding, Step
+from crible.model.gap import Gap
+from crible.model.result import Evidence
+from crible.model.severity import RANK
+from crible.reading.flows.limits import MAX_SHOWN_STEPS
+from crible.reading.flows.reports import Report, Sighting, Site
+from crible.reading.languages import is_test_path
+from crible.reading.places import place
+from crible.rules.rule import RuleSet
+
+_ORDER = ("flaw", "lead", "open", "safe")
+_LEAD_NOTE = "No untrusted source was traced to it: the steps show where the value comes in."
+
+
+def conclude(
+    reports: Sequence[tuple[str, Report]],
+    rules: RuleSet,
+    read: Callable[[str], str | None],
+    found: Sequence[Finding],
+) -> Evidence:
+    by_id = {rule.id: rule for rule in rules.of("flow")}
+    lines_of = cache(lambda path: (read(path) or "").split("\n"))
+    places = {key: value for _, report in reports for key, value in report.places.items()}
+    verdicts = _verdicts(reports)
+    findings = []
+    for sighting in verdicts:
+        if sighting.outcome == "flaw" or (
+            sighting.outcome == "lead" and not is_test_path(sighting.path)
+        ):
+            anchor, span = places.get((sighting.path, sighting.site), ("", None))
+            where = place(sighting.path, lines_of(sighting.path), *sighting.site[2:], span)
+            findings.append(
+                _graded(by_id[sighting.rule_id].finding(**where, anchor=anchor), sighting)
+            )
+    over_budget = {gap for _, report in reports for gap in report.gaps}
+    gaps = [
+        Gap(path, f"line {line}: data flows were not followed to the end ({excess})")
+        for path, line, excess in sorted(over_budget)
+    ]
+    dead = {line for _, report in reports for line in report.dead}
+    return Evidence(_less_settled_hints(found, verdicts, findings, dead, rules) + findings, gaps)
+
+
+def _verdicts(reports: Sequence[tuple[str, Report]]) -> list[Sighting]:
+    """The worst sighting at each sink."""
+    called = {
+        function
+        for path, report in reports
+        for function in report.called
+        if not is_test_path(path) or is_test_path(function[0])
+    }
+    worst: dict[tuple[str, Site, str], Sighting] = {}
+    for _, report in reports:
+        for sighting in report.sightings.values():
+            if sighting.function not in called:
+                key = (sighting.path, sighting.site, sighting.rule_id)
+                worst[key] = min(worst.get(key, sighting), sighting, key=_rank)
+    return _less_repeats([worst[key] for key in sorted(worst)])
+
+
+def _rank(sighting: Sighting) -> tuple[object, ...]:
+    return _ORDER.index(sighting.outcome), sighting.presumed, len(sighting.steps), sighting.steps
+
+
+def _less_repeats(sightings: list[Sighting]) -> list[Sighting]:
+    """`execute(text(query))` is one flaw, though both calls are sinks."""
+    kept: dict[tuple[object, ...], Sighting] = {}
+    for sighting in sightings:
+        is_reported = sighting.outcome in ("flaw", "lead")
+        where = sighting.site[2] if is_reported else sighting.site
+        key = (sighting.path, where, sighting.rule_id, is_reported)
+        kept[key] = min(kept.get(key, sighting), sighting, key=_rank)
+    return list(kept.values())
+
+
+def _graded(finding: Finding, sighting: Sighting) -> Finding:
+    steps = sighting.steps
+    if len(steps) > MAX_SHOWN_STEPS:
+        steps = steps[: MAX_SHOWN_STEPS // 2] + steps[-MAX_SHOWN_STEPS // 2 :]
+    finding = replace(finding, flow=tuple(Step(*step) for step in steps))
+    if is_test_path(sighting.path):
+        return replace(finding, severity=min(finding.severity, "low", key=RANK.__getitem__))
+    if sighting.outcome == "lead":
+        severity = min(finding.severity, "medium", key=RANK.__getitem__)
+        description = f"{finding.description} {_LEAD_NOTE}".strip()
+        return replace(finding, severity=severity, confidence="low", description=description)
+    return replace(finding, confidence="medium") if sighting.presumed else finding
+
+
+def _less_settled_hints(
+    found: Sequence[Finding],
+    verdicts: Iterable[Sighting],
+    findings: Iterable[Finding],
+    dead: set[tuple[str, int]],
+    rules: RuleSet,
+) -> list[Finding]:
+    """A hint goes where a flow replaces it, or where all that reaches its sink is harmless."""
+    cwes = {rule.id: rule.cwe for rule in rules.of("flow")}
+    hints = {rule.id for rule in rules.of("code") if rule.match.get("hint")}
+    reported = {(one.file_path, one.rule_id, one.line_start) for one in findings}
+    sinks: dict[tuple[str | None, str | None], list[Sighting]] = {}
+    for sighting in verdicts:
+        sinks.setdefault((sighting.path, cwes[sighting.rule_id]), []).append(sighting)
+
+    def is_settled(hint: Finding) -> bool:
+        first, last = hint.line_start or 0, hint.line_end or 0
+        candidates = sinks.get((hint.file_path, hint.cwe), ())
+        here = [one for one in candidates if one.site[2] <= last and first <= one.site[3]]
+        if not here:
+            return (hint.file_path, first) in dead
+        is_replaced = any((one.path, one.rule_id, one.site[2]) in reported for one in here)
+        return is_replaced or all(one.outcome == "safe" for one in here)
+
+    return [one for one in found if one.rule_id not in hints or not is_settled(one)]

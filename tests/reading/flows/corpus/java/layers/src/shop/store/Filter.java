@@ -1,0 +1,5 @@
+package shop.store;
+
+public interface Filter {
+    String apply(String text);
+}

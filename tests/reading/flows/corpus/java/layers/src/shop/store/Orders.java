@@ -1,0 +1,7 @@
+package shop.store;
+
+public interface Orders {
+    Object named(String name);
+
+    Object numbered(String number);
+}
