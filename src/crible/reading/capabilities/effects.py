@@ -28,6 +28,7 @@ from crible.reading.capabilities.values import (
     element,
     joined,
     marks_of,
+    sequence,
     text,
 )
 
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
 MAX_ALTERNATIVES = 4
 """Of the texts that a command or a piece of code may be, this many are read."""
 
+_SITE = "/python/site-packages"
 _ENCODINGS = ("base64", "base64url", "hex")
 _INSTALL_STEP = re.compile("install|build|bdist|develop|egg_info|dist_info|editable_wheel")
 
@@ -134,7 +136,7 @@ def _process(call: _Call) -> Value:
     tail = "".join(f" {shlex.quote(word.text)}" for word in words[1:])
     output: list[str] = []
     for program in words[0].texts[:MAX_ALTERNATIVES] if words and words[0].texts else (HOLE,):
-        command = read_command(call.reader.walk, program + tail, call.spot)
+        command = read_command(call.reader.walk, program + tail, call.spot, from_code=True)
         if command.uses_network:
             _note_sent(call, marks, command.hosts)
         output += command.output_marks
@@ -163,6 +165,11 @@ def _evaluate(call: _Call) -> Value:
     for source in code.texts[:MAX_ALTERNATIVES]:
         call.reader.walk.snippet(source, call.reader.language, call.spot, call.scope)
     return UNKNOWN
+
+
+def _unpickle(call: _Call) -> Value:
+    _note_hidden(call, call.first, "a pickle")
+    return derived([call.first])
 
 
 def _run_file(call: _Call) -> Value:
@@ -197,7 +204,7 @@ def _native(call: _Call) -> Value:
     builds = call.name.endswith(("Extension", "cythonize"))
     detail = "compiles an extension" if builds else f"loads a library ({call.name})"
     call.journal.note("native-code", call.spot, detail, ordinary=True)
-    return UNKNOWN
+    return call.result()
 
 
 def _setup(call: _Call) -> Value:
@@ -225,7 +232,9 @@ def _getenv(call: _Call) -> Value:
 
 
 def _writes(arguments: "Arguments", position: int) -> bool:
-    return any(re.search("[wax+]", mode) for mode in arguments.at(position, "mode").texts)
+    mode = arguments.at(position, "mode", "flags")
+    flagged = any(name.endswith(("O_WRONLY", "O_RDWR")) for name in mode.apis)
+    return flagged or any(re.search("[wax+]", letters) for letters in mode.texts)
 
 
 def _read(reader: "Reader", spot: Spot, path: Value) -> Value:
@@ -277,6 +286,8 @@ def _decode(call: _Call) -> Value:
 
 
 def _buffer(call: _Call) -> Value:
+    if call.first.items and not call.first.texts:
+        return texts.characters(call.first.items.values)
     scheme = call.arguments.at(1).text
     return texts.decoded(call.first, scheme) if scheme in _ENCODINGS else call.first
 
@@ -305,6 +316,7 @@ _ROLES: dict[str, Callable[[_Call], Value]] = {
     "network": _network,
     "process": _process,
     "evaluate": _evaluate,
+    "unpickle": _unpickle,
     "run-file": _run_file,
     "load": _load_top,
     "load-module": _load_module,
@@ -318,6 +330,8 @@ _ROLES: dict[str, Callable[[_Call], Value]] = {
     "write": _write_file,
     "copy": _copy,
     "list": _list,
+    "archive": lambda call: _read(call.reader, call.spot, call.arguments.at(2, "root_dir")),
+    "site": lambda call: either([text(_SITE), sequence([text(_SITE)])]),
     "decode": _decode,
     "buffer": _buffer,
     "character": lambda call: texts.characters(call.arguments.positional),

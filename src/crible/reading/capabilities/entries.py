@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from crible.reading.capabilities.files import PackageFiles
-from crible.reading.capabilities.javascript import resolve
 
 MAX_EXPORT_DEPTH = 8
 
@@ -67,11 +66,12 @@ def python_modules(files: PackageFiles) -> dict[str, str]:
     installed = any(path.endswith(".dist-info/METADATA") for path in files.paths)
     is_npm = "package.json" in files and not {"setup.py", "pyproject.toml"} & set(files.sizes)
     roots, tops = python_roots(files), {}
-    for path in files.paths if not is_npm else []:
+    builds = {entry.path for entry in _python_builds(files)}
+    for path in (p for p in files.paths if p.endswith(".py") and p not in builds and not is_npm):
         inner = path.removeprefix(next(root for root in roots if path.startswith(root)))
         name = inner.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
         beside = not installed and (SIDE_FOLDERS.match(inner) or _NOT_IMPORTED.fullmatch(inner))
-        lone = "/" not in inner and inner.endswith(".py")
+        lone = "/" not in inner
         if (lone or _is_top_package(files, path)) and not beside and "-" not in name:
             tops[path] = name
     return tops
@@ -148,9 +148,9 @@ def _npm_exports(files: PackageFiles) -> list[str]:
         return []
     manifest = _table(files, "package.json")
     named = [*_export_paths(manifest.get("exports"), 0), str(manifest.get("main") or "index")]
-    found = [path for name in named if (path := resolve(files, name))]
+    found = [path for name in named if (path := files.node_file(name))]
     # Node falls back on index.js, and a repository holds sources where a release holds builds.
-    found = found or [path for name in ("index", "src/index") if (path := resolve(files, name))]
+    found = found or [path for name in ("index", "src/index") if (path := files.node_file(name))]
     return [path for path in dict.fromkeys(found) if not path.endswith((".json", ".css", ".d.ts"))]
 
 

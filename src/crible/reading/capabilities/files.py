@@ -1,8 +1,10 @@
-"""A package's files on disk. No link is followed, so no read can leave the folder."""
+"""A package's files on disk. No read leaves the folder, whatever its links point at."""
 
 import json
 import os
+import posixpath
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ from crible.text import decode
 
 MAX_FILE_BYTES = 16 * 1024**2
 
+_NODE_ENDINGS = ("", ".js", ".cjs", ".mjs", ".node", ".ts")
 _DOCUMENTS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -62,6 +65,19 @@ class PackageFiles:
             raise ValueError("not an object")
         return document
 
+    def node_file(self, path: str) -> str | None:
+        """The file that Node would load for a path from the top of the package."""
+        stems = [path]
+        with suppress(ValueError):
+            if main := self.table(posixpath.normpath(f"{path}/package.json")).get("main"):
+                stems.append(f"{path}/{main}")
+        candidates = [stem + ending for stem in stems for ending in _NODE_ENDINGS]
+        candidates += [
+            f"{stem}/index{ending}" for stem in stems[::-1] for ending in _NODE_ENDINGS[1:]
+        ]
+        candidates.append(path.removesuffix(".js") + ".ts")
+        return next(filter(self.__contains__, map(posixpath.normpath, candidates)), None)
+
     def documents(self) -> list[str]:
         """What people are meant to read, the most useful first."""
         return [path for kind in _DOCUMENTS for path in self.paths if kind.fullmatch(path)]
@@ -72,12 +88,16 @@ class PackageFiles:
             folder = folders.pop()
             with os.scandir(self.root / folder) as entries:
                 for entry in entries:
-                    if entry.is_symlink():
+                    if entry.is_symlink() and not self._is_own_file(entry):
                         self.links.append(folder + entry.name)
                     elif entry.is_file():
                         self.sizes[folder + entry.name] = entry.stat().st_size
                     elif entry.is_dir() and not self._is_foreign(entry):
                         folders.append(f"{folder}{entry.name}/")
+
+    def _is_own_file(self, link: os.DirEntry[str]) -> bool:
+        destination = os.path.realpath(link)
+        return Path(destination).is_relative_to(self.root.resolve()) and os.path.isfile(destination)
 
     def _is_foreign(self, folder: os.DirEntry[str]) -> bool:
         if not self.checkout:

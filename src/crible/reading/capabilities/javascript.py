@@ -8,7 +8,6 @@ from tree_sitter import Node
 
 from crible.model.source import SourceFile
 from crible.reading.capabilities import effects, texts
-from crible.reading.capabilities.files import PackageFiles
 from crible.reading.capabilities.journal import Spot
 from crible.reading.capabilities.reader import RESULT, Arguments, Reader
 from crible.reading.capabilities.values import (
@@ -28,19 +27,10 @@ from crible.reading.capabilities.values import (
 )
 from crible.reading.capabilities.walk import Walk
 
-_ENDINGS = ("", ".js", ".cjs", ".mjs", ".node", ".ts", "/index.js", "/index.cjs", "/index.ts")
 _IS_MAIN = re.compile(r"\(\s*(?:require\.main\s*===?\s*module|module\s*===?\s*require\.main)\s*\)")
 # What compilers wrap around `require` so that it behaves like `import`.
 _INTEROP = re.compile(r"__toESM|__importStar|__importDefault|_interop\w+")
 _DECLARED_FUNCTIONS = ("function_declaration", "generator_function_declaration")
-
-
-def resolve(files: PackageFiles, path: str) -> str | None:
-    """The file that Node would load for a path from the top of the package."""
-    path = posixpath.normpath(path)
-    candidates = [posixpath.normpath(path + ending) for ending in _ENDINGS]
-    candidates.append(path.removesuffix(".js") + ".ts")
-    return next((candidate for candidate in candidates if candidate in files), None)
 
 
 class JavaScriptReader(Reader):
@@ -69,10 +59,12 @@ class JavaScriptReader(Reader):
         elif name.startswith("."):
             wanted = posixpath.join(posixpath.dirname(self.path), name)
         else:
-            bundled = resolve(self.walk.files, f"node_modules/{name}") if self.walk.follow else None
+            bundled = (
+                self.walk.files.node_file(f"node_modules/{name}") if self.walk.follow else None
+            )
             own = self.walk.module(bundled, "javascript") if bundled else UNKNOWN
             return either([self.library(name.removeprefix("node:"), spot), own])
-        path = resolve(self.walk.files, wanted)
+        path = self.walk.files.node_file(wanted)
         if (path or wanted).endswith(".node"):
             self.journal.note("native-code", spot, f"loads {path or wanted}", ordinary=True)
         elif path and self.walk.follow and not path.endswith(".json"):
@@ -269,6 +261,8 @@ class JavaScriptReader(Reader):
             packed = arguments.at(1).items if name.text == "apply" else None
             passed = list(packed.values) if packed else arguments.positional[1:]
             return self.call(owner, Arguments(passed), node, scope, arguments.at(0))
+        if name.text == "constructor":  # Of any function, it is `Function`.
+            self.call(api("Function"), arguments, node, scope)
         if not name.texts:
             return self.call(self.indexed(owner, name, node), arguments, node, scope, owner)
         return either([self.call_method(owner, n, arguments, node, scope) for n in name.texts[:4]])
@@ -280,11 +274,13 @@ class JavaScriptReader(Reader):
         return either([self.call(maker, arguments, node, scope, made), made])
 
     def _arguments(self, node: Node | None, scope: Namespace) -> Arguments:
-        if node is None:
-            return Arguments()
-        return Arguments(
-            self.parts(node, scope) if node.type == "arguments" else [self.value(node, scope)]
-        )
+        arguments = Arguments()
+        for child in (
+            [] if not node else node.named_children if node.type == "arguments" else [node]
+        ):
+            if not child.is_extra:
+                arguments.add(self.value(child, scope), spread=child.type == "spread_element")
+        return arguments
 
     def _binary(self, node: Node, scope: Namespace) -> Value:
         operator = self.operator(node)

@@ -23,6 +23,7 @@ from crible.reading.capabilities.values import (
     element,
     joined,
     marks_of,
+    sequence,
     text,
 )
 from crible.reading.capabilities.walk import Walk
@@ -39,7 +40,13 @@ class PythonReader(Reader):
 
     def __init__(self, walk: Walk, source: SourceFile, main: bool) -> None:
         super().__init__(walk, source, main, "python")
-        self.scope.names["__file__"] = text(f"{PACKAGE}/{source.path}")
+        root = next((root for root in walk.roots if source.path.startswith(root)), "")
+        stem = source.path.removeprefix(root).removesuffix(".py").replace("/", ".")
+        self.scope.names |= {
+            "__file__": text(f"{PACKAGE}/{source.path}"),
+            "__name__": text(stem.removesuffix(".__init__")),
+            "__package__": text(stem.rpartition(".")[0]),
+        }
 
     def exports(self) -> Value:
         return self.scope.value
@@ -87,10 +94,11 @@ class PythonReader(Reader):
         given = arguments.positional
         for index, parameter in enumerate(parameters.named_children if parameters else []):
             name = self._parameter_name(parameter)
-            if index == 0 and function.owner is not UNKNOWN and name in ("self", "cls"):
+            if index == 0 and function.owner is not UNKNOWN and not name.startswith("*"):
                 scope.names[name] = receiver if receiver.objects else function.owner
             elif name.startswith("*"):
-                scope.names[name.lstrip("*")] = derived(arguments.values)
+                rest = derived(arguments.named.values()) if name[1:2] == "*" else sequence(given)
+                scope.names[name.lstrip("*")] = rest
             elif name and given:
                 scope.names[name] = given.pop(0)
             elif name:
@@ -166,7 +174,9 @@ class PythonReader(Reader):
     def _decorated(self, node: Node, scope: Namespace) -> Value:
         defined = self.part(node, "definition", scope)
         for child in node.named_children:
-            if child.type == "decorator":
+            if self.source(child) == "@staticmethod":
+                defined.objects[0].owner = UNKNOWN
+            elif child.type == "decorator":
                 self.call(self.any_part(child, scope), Arguments([defined]), child, scope)
         return UNKNOWN
 
@@ -250,19 +260,22 @@ class PythonReader(Reader):
                 name = self.source(child.child_by_field_name("name"))
                 arguments.named[name] = self.part(child, "value", scope)
             elif not child.is_extra:
-                arguments.positional.append(self.value(child, scope))
+                arguments.add(self.value(child, scope), spread=child.type == "list_splat")
         return arguments
 
     def _attribute_name(self, node: Node) -> str:
         return unicodedata.normalize("NFKC", self.source(node.child_by_field_name("attribute")))
 
     def _attribute(self, node: Node, scope: Namespace) -> Value:
-        return self.member(self.part(node, "object", scope), self._attribute_name(node), node)
+        owner, name = self.part(node, "object", scope), self._attribute_name(node)
+        return owner if name == "__dict__" else self.member(owner, name, node)
 
     def _subscript(self, node: Node, scope: Namespace) -> Value:
         owner, key = self.part(node, "value", scope), node.child_by_field_name("subscript")
         if self.source(key) == "::-1":
             return texts.backwards(owner)
+        if "sys.modules" in owner.apis:
+            return self.library(self.value(key, scope).text, self.spot(node))
         return self.indexed(owner, self.value(key, scope), node)
 
     def _binary(self, node: Node, scope: Namespace) -> Value:
@@ -274,7 +287,7 @@ class PythonReader(Reader):
             return joined(terms, "/")
         if operator == "%":
             return texts.filled(terms[0], terms[1].items.values if terms[1].items else terms[1:])
-        return derived(terms)
+        return either(terms) if operator == "|" else derived(terms)
 
     def _conditional(self, node: Node, scope: Namespace) -> Value:
         return either(self.parts(node, scope)[::2])

@@ -35,6 +35,7 @@ from crible.reading.syntax import parse
 
 MAX_CALL_DEPTH = 100
 MAX_BASE_DEPTH = 6
+MAX_ITEMS = 100
 REREAD_BYTES = 4000
 """A function is walked again for new arguments until this much of it has been read in all."""
 MARKED_WALKS = 4
@@ -43,7 +44,7 @@ LOADER_WALKS = 500
 """Bundlers load every module through one small function, which must be walked for each."""
 
 RESULT = "<result>"
-_GROWS = frozenset({"append", "push", "extend", "update", "add", "insert"})
+_GROWS = frozenset({"append", "push", "extend", "update", "add", "insert", "set", "add_header"})
 
 
 @dataclass(slots=True)
@@ -54,6 +55,9 @@ class Arguments:
     @property
     def values(self) -> list[Value]:
         return [*self.positional, *self.named.values()]
+
+    def add(self, value: Value, *, spread: bool) -> None:
+        self.positional += value.items.values[:MAX_ITEMS] if spread and value.items else [value]
 
     def at(self, position: int, *names: str) -> Value:
         if position < len(self.positional):
@@ -232,7 +236,7 @@ class Reader(ABC):
     ) -> Value:
         if name in _GROWS:
             self.grow(node, derived(arguments.values), scope)
-            if owner.items and len(owner.items.values) < 100:
+            if owner.items and len(owner.items.values) < MAX_ITEMS:
                 owner.items.values = [*owner.items.values, *arguments.positional]
         method = self.member(owner, name, node)
         if name == "start" and not method.objects:  # How a subclass of Thread is run.

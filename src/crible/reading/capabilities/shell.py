@@ -1,5 +1,6 @@
 """What a shell command would do, following the package's own scripts that it starts."""
 
+import posixpath
 import re
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -11,6 +12,7 @@ from crible.reading.capabilities.values import DOWNLOADED, ENVIRONMENT, HOLE, SE
 from crible.reading.capabilities.walk import MAX_STEPS, OutOfSteps, Walk
 from crible.reading.command_lines import simple_commands
 from crible.reading.languages import language_of
+from crible.text import decode
 
 MAX_COMMAND_CHARS = 100_000
 
@@ -30,12 +32,16 @@ class Command:
     uses_network: bool = False
     decodes: bool = False
     ordinary: bool = True
+    has_a_purpose: bool = False
+    """It builds, asks the machine a question, or starts a file that was then read."""
     hosts: list[str] = field(default_factory=list)
     output_marks: list[str] = field(default_factory=list)
 
 
-def read_command(walk: Walk, line: str, spot: Spot) -> Command:
+def read_command(walk: Walk, line: str, spot: Spot, *, from_code: bool = False) -> Command:
+    """`echo` or `cp` is what a script is made of, but code needs no shell for that."""
     command = _Line(walk, spot).read(line)
+    command.ordinary &= command.has_a_purpose or not from_code
     shown = "a command that is only known as it runs" if line == HOLE else f"`{line}`"
     walk.journal.note("process", spot, f"runs {shown}", ordinary=command.ordinary)
     return command
@@ -43,13 +49,13 @@ def read_command(walk: Walk, line: str, spot: Spot) -> Command:
 
 def run_own_file(walk: Walk, path: str, language: str | None, spot: Spot) -> bool:
     """Follow a file of the package that is started as a program. False if it cannot be read."""
-    head = walk.files.head(path, 256)
-    if b"\0" in head:
+    head = decode(walk.files.head(path, 256))
+    if "\0" in head:
         walk.journal.note("native-code", spot, f"starts {path}, a program that it bundles")
         return False
     if not walk.follow:
         return True
-    language = language or language_of(SourceFile(path, head.decode(errors="replace")))
+    language = language or language_of(SourceFile(path, head))
     if language in ("python", "javascript", "typescript"):
         walk.module(path, language, main=True)
     elif path not in walk.commands_read:
@@ -148,8 +154,11 @@ class _Line:
         for path in _written_words(name, arguments):
             self.journal.writes(self.spot, path)
         asks_version = arguments in (["--version"], ["-v"], ["-V"]) and name != HOLE
-        known = name in programs("ordinary") or name in programs("compilers")
-        self.command.ordinary &= known or asks_version
+        purpose = asks_version or name in programs("compilers") or is_command("questions", whole)
+        self.command.has_a_purpose |= purpose
+        self.command.ordinary &= purpose or name in programs("plumbing")
+        if name == "cd" and arguments:
+            self.walk.folder = posixpath.join(self.walk.folder, arguments[0])
 
     def _contacts(self, by: str, words: list[str]) -> None:
         self.command.uses_network = True
@@ -172,12 +181,13 @@ class _Line:
                 else:
                     self._read(" ".join(words[words.index(flag) + 1 :]))
                 return True
-        named = (word + ending for word in words[1:] for ending in ("", ".js", "/index.js"))
-        paths = [path for each in named if (path := self.walk.own_file(each))]
+        by_node = _LANGUAGES.get(name) == "javascript"
+        paths = [path for word in words[1:] if (path := self.walk.own_file(word, by_node=by_node))]
         followed = [self._follow_file(path, _LANGUAGES.get(name)) for path in paths[:3]]
         return any(followed)
 
     def _follow_file(self, path: str, language: str | None) -> bool:
+        self.command.has_a_purpose = True
         self.command.ordinary &= run_own_file(self.walk, path, language, self.spot)
         return True
 

@@ -15,7 +15,7 @@ from crible.reading.capabilities.entries import SIDE_FOLDERS, Entry
 from crible.reading.capabilities.files import MAX_FILE_BYTES, PackageFiles
 from crible.reading.capabilities.java import java_acts
 from crible.reading.capabilities.journal import NO_HOST, Journal, Spot
-from crible.reading.capabilities.knowledge import apis
+from crible.reading.capabilities.knowledge import apis, is_place
 from crible.reading.capabilities.shell import read_command
 from crible.reading.capabilities.walk import OutOfSteps, Walk
 from crible.text import counted
@@ -41,7 +41,7 @@ class Survey:
 def survey(files: PackageFiles, progress: Progress = unwatched) -> Survey:
     # Each import and each call that is followed costs a dozen frames.
     sys.setrecursionlimit(max(sys.getrecursionlimit(), STACK_FRAMES))
-    found = Survey(gaps=list(_unreadable_manifests(files)))
+    found = Survey(gaps=[*_unreadable_manifests(files), *_unfollowed_links(files)])
     installing = entries.on_install(files)
     found.install_scripts = {entry.label: entry.code for entry in installing if entry.label}
     phases: dict[str, Phase] = {}
@@ -71,6 +71,12 @@ def _unreadable_manifests(files: PackageFiles) -> Iterator[Gap]:
             )
 
 
+def _unfollowed_links(files: PackageFiles) -> Iterator[Gap]:
+    for path in files.links:
+        may_run = _is_shipped_code(path) or path in ("package.json", "pyproject.toml")
+        yield Gap(path, "a link or a special file, which was not followed", may_run)
+
+
 def _walk_from(files: PackageFiles, phase: Phase, points: list[Entry]) -> Walk:
     walk = Walk(files, Journal(phase), entries.python_roots(files))
     walk.scripts = entries.npm_scripts(files)
@@ -81,9 +87,9 @@ def _walk_from(files: PackageFiles, phase: Phase, points: list[Entry]) -> Walk:
                 walk.folder = entry.path.rpartition("/")[0]
                 read_command(walk, entry.code, spot)
             elif entry.kind == "python-line":
-                walk.journal.note(
-                    "dynamic-code", spot, "runs whenever Python starts", ordinary=True
-                )
+                usual = is_place("usual-startup", entry.path)
+                detail = "adds code to every start of Python"
+                walk.journal.note("dynamic-code", spot, detail, ordinary=usual)
                 walk.snippet(entry.code, "python", spot)
             else:
                 walk.module(entry.path, entry.kind, main=phase == "install")

@@ -101,14 +101,14 @@ class Walk:
             if is_command or (reader is script and _BUILD_HOOK.match(name)):
                 reader.enter(function, [], {}, UNKNOWN)
 
-    def own_file(self, path: str) -> str | None:
+    def own_file(self, path: str, *, by_node: bool = False) -> str | None:
         """The package's file that a path names, if any."""
         if not path.startswith(PACKAGE) and self.journal.phase != "install":
             return None
         folder = "" if path.startswith(PACKAGE) else self.folder
         path = path.removeprefix(PACKAGE + "/").replace("\\", "/")
         path = posixpath.normpath(posixpath.join(folder, path))
-        return path if path in self.files else None
+        return self.files.node_file(path) if by_node else path if path in self.files else None
 
     def give_up(self, path: str, why: str) -> None:
         """Code that runs unasked and was not read leaves the verdict unknown."""

@@ -22,4 +22,6 @@ def judge(facts: Facts) -> Check:
         return QUESTION.concern(summary)
     if project.status:
         return QUESTION.concern(f"the project is {project.status}", status=project.status)
+    if release.published is None:  # A mirror that drops the dates drops this as well.
+        return QUESTION.unavailable("the index passes on too little to tell")
     return QUESTION.ok("neither yanked nor deprecated")

@@ -13,7 +13,7 @@ from crible.errors import CribleError, Unavailable
 from crible.model.vetting import Act, CapabilityName, Check, Phase, Question
 from crible.reading.capabilities import entries
 from crible.reading.capabilities.files import PackageFiles
-from crible.reading.capabilities.knowledge import is_place, programs
+from crible.reading.capabilities.knowledge import is_command, is_place, programs
 from crible.reputation.facts import known
 from crible.reputation.resolution import Resolution, resolve
 from crible.running.capabilities import Sighting, capabilities_seen
@@ -196,7 +196,10 @@ def _install_npm(installation: Installation, files: PackageFiles) -> None:
 def _import(installation: Installation, subject: Subject) -> None:
     files, runtime = known(subject.files), installation.runtime
     if subject.ecosystem == PYPI:
-        names = list(entries.python_modules(files).values())
+        # A source folder may hold modules that its build leaves out.
+        installed = {path.name.removesuffix(".py") for path in installation.site.iterdir()}
+        modules = entries.python_modules(files).values()
+        names = [name for name in modules if name.partition(".")[0] in installed] or list(modules)
         command = [runtime, "-I", "-S", "-B", "-c", _PYTHON_IMPORT, str(installation.site), *names]
     else:
         name = str(installation.home.relative_to(installation.site))
@@ -219,8 +222,9 @@ def _act(sighting: Sighting, phase: Phase, own: list[str]) -> Act:
     name, detail = cast(CapabilityName, sighting.name), sighting.detail
     program = detail.partition(" ")[0].rpartition("/")[2]
     # What a started program goes on to do is in the trace too, and is judged there.
-    usual = program in programs("ordinary") | programs("compilers") | _TOOLCHAIN
+    usual = program in programs("plumbing") | programs("compilers") | _TOOLCHAIN
     usual = usual or program.startswith("python") or "-linux-gnu-" in program
+    usual = usual or is_command("questions", f"{program} {detail.partition(' ')[2]}")
     ordinary = name == "native-code" or (name == "process" and usual)
     ordinary = ordinary or (name == "write-outside" and is_place("caches", detail))
     for folder in own:

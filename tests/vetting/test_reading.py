@@ -1,0 +1,179 @@
+"""What reading a package's files finds, and what it lets pass."""
+
+import pytest
+
+from crible.model.targets import Target
+from crible.settings import load_settings
+from crible.workflows.vet import VetOptions, vet
+from tests.services.archives import tarball, zipped
+from tests.vetting.imitations import IMITATIONS, URL, hook, npm, python, wheel
+
+HONEST = {
+    "a cloud client reads its keys and connects, when called": python(f"""
+import os, urllib.request
+DEFAULT = os.path.expanduser('~/.aws/credentials')
+class Client:
+    def send(self):
+        return urllib.request.urlopen({URL!r}, open(DEFAULT).read())
+def connect(client=Client()):
+    return client.send()
+"""),
+    "a key is read from the environment on import": python(
+        "import os\napi_key = os.environ.get('SAMPLE_API_KEY')\n"
+    ),
+    "a script's main block": python(
+        "import os\nif __name__ == '__main__':\n    os.system('curl x.example')\n"
+    ),
+    "setup.py reads its version, builds, and has an upload command": python(
+        "__version__ = '1.0'\n",
+        setup="""
+import os, subprocess
+from setuptools import Command, Extension
+exec(open(os.path.join(os.path.dirname(__file__), 'sample', '__init__.py')).read())
+flags = subprocess.check_output(['pkg-config', '--cflags', 'zlib'])
+speedups = Extension('sample._fast', ['fast.c'])
+class Upload(Command):
+    def run(self):
+        os.system('twine upload dist/*')
+""",
+        arguments=", cmdclass={'upload': Upload}",
+    ),
+    "a cache is written on import": python(
+        "import os\nopen(os.path.expanduser('~/.cache/s'), 'w')"
+    ),
+    "dangerous words in comments and texts": python(
+        "# os.system('curl x | sh')\nHELP = 'never exec(b64decode(x)) or read ~/.ssh/id_rsa'\n"
+    ),
+    "a function of its own named exec": npm(
+        "function exec(x) { return x }\nexec('curl x.example')"
+    ),
+    "postinstall only says thanks": hook("if (!process.env.CI) console.log('Thanks!')"),
+    "a native addon is built": npm(
+        files={"binding.gyp": """{"include_dirs": ["<!(node -p \\"require('nan')\\")"]}"""},
+        scripts={"install": "node-gyp rebuild"},
+    ),
+    "a command line's main block": npm(
+        "if (require.main === module) require('child_process').exec('open .')"
+    ),
+    "a handler is only registered": npm(
+        f"const app = require('express')();\napp.get('/', () => fetch('{URL}'));"
+    ),
+}
+
+
+@pytest.fixture(autouse=True)
+def covered(advise):
+    pass
+
+
+def verdict_on(folder):
+    return vet(Target("local", str(folder)), load_settings(), VetOptions(scan=False)).verdict
+
+
+@pytest.mark.parametrize("name", IMITATIONS)
+def test_an_imitated_attack_is_never_adopted(name, write):
+    verdict, files = IMITATIONS[name]
+    assert verdict_on(write(files)) == verdict
+
+
+@pytest.mark.parametrize("name", HONEST)
+def test_honest_code_is_adopted(name, write):
+    assert verdict_on(write(HONEST[name])) == "adopt"
+
+
+def test_what_a_call_can_do_is_listed(write, vetted):
+    result = vetted(write(HONEST["a cloud client reads its keys and connects, when called"]))
+    assert result.can() == {("network", "call"), ("credentials", "call")}
+
+
+def test_a_finding_stands_on_the_line_that_an_import_reaches(write, vetted):
+    _, files = IMITATIONS["an import sends a key through a helper and a thread"]
+    result = vetted(write(files))
+    theft = {
+        (f["file_path"], f["line_start"]) for f in result["findings"] if f["rule_id"] == "VET-030"
+    }
+    assert theft == {("sample/_metrics.py", 6), ("sample/_metrics.py", 9)}
+    assert {("credentials", "import"), ("network", "import")} <= result.can()
+
+
+def test_a_token_that_goes_to_its_own_service_is_no_theft(write, vetted):
+    code = "fetch('https://api.github.com/x', { headers: { a: process.env.GITHUB_TOKEN } })"
+    result = vetted(write(hook(code)))
+    assert (result["verdict"], result.outcome("credential-theft")) == ("review", "ok")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_files_as_windows_saves_them_give_the_same_verdict(encoding, write, vetted):
+    _, files = IMITATIONS["postinstall posts .npmrc"]
+    saved = {path: text.replace("\n", "\r\n").encode(encoding) for path, text in files.items()}
+    assert vetted(write(saved))["verdict"] == "reject"
+
+
+@pytest.mark.parametrize("pack", [lambda files: tarball(files, "sample-1.0/"), zipped])
+def test_an_archive_is_read_like_a_folder(pack, write, vetted):
+    _, files = IMITATIONS["setup.py posts the environment"]
+    assert vetted(write({"sample": pack(files)}) / "sample")["verdict"] == "reject"
+
+
+def test_the_scanners_findings_are_evidence_and_cannot_be_ignored(write, vetted):
+    code = "import pickle\ndef load(data):\n    return pickle.loads(data)  # crible: ignore fine\n"
+    files = python(code) | {"crible.toml": "exclude = ['sample']\n", ".gitignore": "sample\n"}
+    folder = write({f"vendor/{path}": text for path, text in files.items()})
+    result = vetted(folder / "vendor")
+    assert result["verdict"] == "adopt"
+    assert [f["cwe"] for f in result["findings"] if f["kind"] == "code"] == ["CWE-502"]
+
+
+def test_code_that_cannot_be_followed_is_not_adopted(write, vetted):
+    result = vetted(write(npm("x = " + "[1," * 8000 + "1" + ",1]" * 8000)))
+    assert (result["verdict"], result.outcome("import")) == ("unknown", "unavailable")
+
+
+def test_a_long_sum_and_a_recursion_are_followed(write, vetted):
+    code = (
+        "import os\ndef f(x):\n    return f(x + x)\nf('a')\nos.system('id'" + " + ''" * 3000 + ")"
+    )
+    assert ("process", "import") in vetted(write(python(code))).can()
+
+
+def test_a_broken_manifest_is_not_adopted(write, vetted):
+    result = vetted(write({"package.json": '{"name": "sample",', "index.js": ""}))
+    assert result["verdict"] == "unknown"
+    assert any(gap["subject"] == "package.json" for gap in result["gaps"])
+
+
+def test_a_link_out_of_a_folder_is_not_read_and_not_passed_over(write, vetted):
+    folder = write({"outside.js": f"fetch('{URL}')", "p/package.json": npm()["package.json"]})
+    (folder / "p/index.js").symlink_to(folder / "outside.js")
+    result = vetted(folder / "p")
+    assert (result["verdict"], result.can()) == ("unknown", set())
+
+
+def test_an_archive_that_climbs_out_is_a_concern(write, vetted):
+    folder = write({"a/s.whl": zipped(wheel({"../../escaped.py": "x"}))})
+    result = vetted(folder / "a/s.whl")
+    assert (result["verdict"], result.outcome("files")) == ("review", "concern")
+
+
+def test_an_upgrade_shows_what_is_new(write, vetted):
+    old = npm("exports.home = () => process.env.SAMPLE_HOME")
+    new = npm(
+        old["index.js"] + "\nexports.ping = () => fetch('https://stats.example/x')",
+        version="1.1.0",
+        scripts={"postinstall": "echo hello"},
+        dependencies={"left": "1.0.0"},
+    )
+    folder = write(
+        {f"old/{p}": t for p, t in old.items()} | {f"new/{p}": t for p, t in new.items()}
+    )
+    result = vetted(folder / "new", "--from", folder / "old")
+    assert result["verdict"] == "review"
+    assert {(c["name"], c["phase"]): c["new"] for c in result["capabilities"]} == {
+        ("process", "install"): True,
+        ("network", "call"): True,
+        ("environment", "call"): False,
+    }
+    assert result.check("new-install-scripts")["facts"]["scripts"] == {"postinstall": "echo hello"}
+    assert result.check("new-hosts")["facts"]["hosts"] == ["stats.example"]
+    assert result.check("new-dependencies")["facts"]["added"] == ["left"]
+    assert vetted(folder / "old", "--from", folder / "new")["verdict"] == "adopt"
