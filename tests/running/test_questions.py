@@ -148,6 +148,8 @@ def test_saving_puts_the_findings_in_the_ledger(crible):
     assert "R-1" in crible("trace", "report", "t.db", "--save", "--project", "demo").stderr
     saved = json.loads(crible("report", "show", "R-1", "--format", "json").stdout)
     assert (saved["review_type"], saved["findings"][0]["rule_id"]) == ("trace", "TRACE-008")
+    capabilities = [capability["name"] for capability in saved["details"]["capabilities"]]
+    assert capabilities == ["network", "persistence", "write-outside"]
 
 
 def test_files_that_are_not_traces_of_a_known_format(crible, write, database):

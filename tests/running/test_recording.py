@@ -12,7 +12,8 @@ import pytest
 from crible.render.style import Pen
 from crible.render.trace_text import render_trace
 from crible.running.queries import query
-from crible.running.recording import attach
+from crible.running.recording import attach, record
+from crible.running.sandbox import Sandbox
 from crible.workflows.trace_report import report_trace
 
 CRIBLE = (sys.executable, "-m", "crible", "trace")
@@ -39,6 +40,15 @@ def test_a_signal_ends_the_program_and_leaves_a_whole_trace(scratch_home, tmp_pa
         assert crible.wait() == 128 + number
     report = report_trace(tmp_path / "work/trace.db")
     assert (report.processes[0].signal, report.gaps) == (number.name, [])
+
+
+def test_an_interrupted_sandbox_ends_as_if_by_that_signal(scratch_home, program, tmp_path):
+    program("bwrap")
+    command = ["sh", "-c", "echo ready; read line"]
+    with record(command, tmp_path / "t.db", sandbox=Sandbox(), **PIPES) as recording:
+        recording.stdout.readline()
+        recording.interrupt(signal.SIGINT)
+        assert recording.wait().status == 130
 
 
 def test_a_killed_program(trace):

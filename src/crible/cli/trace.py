@@ -52,7 +52,7 @@ def report(
       crible trace report trace.db --format html --output trace.html
     """
     from crible.render.trace import render_as
-    from crible.workflows.trace_report import report_trace
+    from crible.workflows.trace_report import capabilities_of, report_trace
 
     settings = options.current_settings(fail_on=fail_on)
     result = report_trace(database)
@@ -69,7 +69,7 @@ def report(
             author=author,
             folder=Path.cwd(),
             summary=result.headline,
-            details={"target": result.command_line},
+            details={"target": result.command_line, "capabilities": capabilities_of(database)},
         )
     click.get_current_context().exit(result.exit_code(settings.fail_on, allow_gaps))
 

@@ -110,7 +110,8 @@ def _by_folder(paths: list[str], most: int) -> list[list[str]]:
     if len(paths) <= most:
         return [[path] for path in paths]
     waiting = [[p for p in paths if p.startswith("/")], *([p] for p in paths if p[:1] != "/")]
-    waiting, groups = [group for group in waiting if group], []
+    waiting = [group for group in waiting if group]
+    groups: list[list[str]] = []
     while waiting:
         group = waiting.pop(0)
         parts = defaultdict(list)

@@ -90,12 +90,8 @@ class Indexer:
     def _split(self, text: str) -> _Arguments:
         # Most calls start with a descriptor, which varies, and go on in a way that was seen before.
         first, comma, rest = text.partition(", ")
-        if (
-            comma
-            and first in self._text_ids
-            and (tail := self._arguments.get(rest))
-            and len(tail[0]) < _MAX_ARGUMENTS
-        ):
+        tail = self._arguments.get(rest) if comma and first in self._text_ids else None
+        if tail and len(tail[0]) < _MAX_ARGUMENTS:
             return [first, *tail[0]], (self._text_ids[first], *tail[1][:-1])
         args = split_arguments(self.machine.secrets.hide_known(text))
         if len(args) > _MAX_ARGUMENTS:

@@ -15,6 +15,7 @@ from crible.errors import CribleError, InvalidInput, NotFound
 from crible.model.tracing import Outcome
 from crible.running.indexing import Indexer, indexing
 from crible.running.origin import DEFAULT_STRING_SIZE, Origin
+from crible.running.replay.state import Process
 from crible.running.sandbox import Sandbox, sandbox_problem
 from crible.running.sandbox.launch import decoy_variables, environment_in, launcher
 from crible.running.sandbox.watchdog import Watchdog
@@ -48,6 +49,7 @@ class Recording:
         self._watchdog: Watchdog | None = None
         self._ended = threading.Event()
         self._outcome: Outcome | None = None
+        self._killed_for = 0
 
     def start(self, arguments: Sequence[str], box: Sandbox | None = None, **popen: Any) -> None:
         command = [*strace_command(self._origin, self._spool.path), *arguments]
@@ -87,6 +89,7 @@ class Recording:
         if self._ended.is_set():
             return
         if self._watchdog:
+            self._killed_for = number
             self._watchdog.kill()
         elif self._origin.mode == "attach":
             self._tracer.terminate()  # This makes strace detach.
@@ -148,20 +151,23 @@ class Recording:
             self._trace.discard()
             raise self._why_empty()
         self._trace.keep()
-        if first.signal and first.signal in signal.Signals.__members__:
-            status = _KILLED_BY + signal.Signals[first.signal]
-        elif first.exit_code is not None:
-            status = first.exit_code
-        else:
-            code = self._tracer.returncode
-            status = _KILLED_BY - code if code < 0 else code
         return Outcome(
             database=self._trace.destination,
             calls=indexer.calls,
             unparsed=indexer.unparsed,
-            status=status,
+            status=self._status(first),
             stopped=self._watchdog.breach if self._watchdog else "",
         )
+
+    def _status(self, program: Process) -> int:
+        if program.exit_code is not None:
+            return program.exit_code
+        if self._killed_for:  # A sandbox is always ended with SIGKILL, whatever was asked.
+            return _KILLED_BY + self._killed_for
+        if program.signal and program.signal in signal.Signals.__members__:
+            return _KILLED_BY + signal.Signals[program.signal]
+        code = self._tracer.returncode
+        return _KILLED_BY - code if code < 0 else code
 
     def _why_empty(self) -> CribleError:
         if self._watchdog and self._watchdog.breach:

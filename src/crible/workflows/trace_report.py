@@ -1,5 +1,6 @@
 """`trace report`: what a traced program did, and what to make of it."""
 
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,9 +9,12 @@ from crible.model.result import Scope
 from crible.model.tracing import TraceResult
 from crible.running import summary
 from crible.running.blind_spots import blind_spots
+from crible.running.capabilities import capabilities_seen
 from crible.running.detectors import detect, xdg
 from crible.running.facts import Facts
 from crible.running.store import open_trace
+
+MAX_SAVED_EVIDENCE = 5
 
 
 def report_trace(database: Path) -> TraceResult:
@@ -40,6 +44,19 @@ def report_trace(database: Path) -> TraceResult:
             xdg=xdg.compliance(facts, findings),
             timeline=summary.timeline(facts, findings),
         )
+
+
+def capabilities_of(database: Path) -> list[dict[str, object]]:
+    """What the program was seen to do, in vetting's words, to be kept with a saved report."""
+    evidence = defaultdict(list)
+    with open_trace(database) as connection:
+        facts = Facts(connection)
+        for seen in capabilities_seen(facts, [e.folder for e in facts.executions[:1] if e.folder]):
+            evidence[seen.name].append({"detail": seen.detail, "syscall_ids": [seen.syscall_id]})
+    return [
+        {"name": name, "phase": "call", "seen": "run", "evidence": items[:MAX_SAVED_EVIDENCE]}
+        for name, items in evidence.items()
+    ]
 
 
 def _stats(facts: Facts) -> dict[str, object]:

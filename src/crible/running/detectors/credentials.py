@@ -68,7 +68,7 @@ def credentials_taken(facts: Facts) -> list[Taking]:
     """Those that were read or given another name. If none was, a wide search for them."""
     takings = []
     renamings = [a for a in facts.plantings if a.action in ("link", "rename") and a.source]
-    for access in sorted([*facts.reads, *renamings]):
+    for access in sorted([*facts.reads, *renamings], key=lambda access: access.id):
         names = (access.source,) if access.source else access.names
         for path in names:
             store = _STORES.kind_of([path], facts.homes)

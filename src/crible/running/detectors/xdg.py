@@ -31,7 +31,7 @@ def detect(facts: Facts) -> Iterator[Finding]:
     given = _not_its_choice(facts)
     lapses: defaultdict[tuple[str, str], list[Access]] = defaultdict(list)
     creations = [access for access in facts.changes if access.action in _CREATING]
-    for access in sorted([*creations, *facts.reads]):
+    for access in sorted([*creations, *facts.reads], key=lambda access: access.id):
         lapse = None if _follows(facts, access, folders) else _lapse(facts, access)
         if not lapse or lapse[0] in given:
             continue
