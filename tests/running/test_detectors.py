@@ -237,6 +237,14 @@ class TestFilelessExecution:
         traced = trace(*PYTHON, code + "os.execv('/bin/sh', ['sh', f'/proc/self/fd/{f}'])")
         assert traced.found == {"TRACE-009": "high"}
 
+    def test_through_the_descriptor_of_another_process(self, trace):
+        code = (
+            "import os, subprocess; f = os.memfd_create('x');"
+            "os.write(f, open('/bin/true', 'rb').read());"
+            "subprocess.run(f'/proc/{os.getpid()}/fd/{f}')"
+        )
+        assert trace(*PYTHON, code).found == {"TRACE-009": "high"}
+
     def test_a_program_that_erases_itself(self, trace):
         assert trace("cp /bin/rm gone; ./gone gone").found == {"TRACE-009": "medium"}
 

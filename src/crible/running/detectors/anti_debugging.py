@@ -40,18 +40,18 @@ def detect(facts: Facts) -> Iterator[Finding]:
                 severity="low",
                 confidence="low",
             )
-    for access in facts.reads:
-        if (
-            not access.errno
-            and _STATUS.match(access.path)
-            and (sign := _seeks_tracer(facts, access))
-        ):
+    for access in (a for a in facts.reads if not a.errno and _STATUS.match(a.path)):
+        sign = _seeks_tracer(facts, access)
+        # With an imported log, the program's code was never at hand to clear it.
+        if sign or facts.meta["mode"] == "import":
             yield ANTI_DEBUGGING.finding(
-                "Anti-debugging: looks for a tracer in its own status",
+                f"Anti-debugging: {'looks' if sign else 'may look'} for a tracer in its own status",
                 f"{facts.actor(access.pid, access.id)} read {access.path}, whose TracerPid line "
-                f"gives a debugger away, and {sign}.",
+                f"gives a debugger away{f', and {sign}' if sign else ''}.",
                 [access.id],
-                confidence="medium",
+                subject="status",
+                severity=None if sign else "low",
+                confidence="medium" if sign else "low",
             )
 
 

@@ -57,8 +57,8 @@ def compliance(facts: Facts, findings: list[Finding]) -> XdgUse:
     if not facts.homes.main:
         return "unknown"
     folders = _base_folders(facts)
-    used = (a for a in facts.accesses("read", *_CREATING) if not a.errno)
-    return "followed" if any(_follows(facts, access, folders) for access in used) else "not used"
+    used = (facts.homes.short(a.path) for a in facts.accesses("read", *_CREATING) if not a.errno)
+    return "followed" if any(is_under(path, *folders) for path in used) else "not used"
 
 
 def _may_read(facts: Facts, access: Access, lapse: tuple[str, str], looked: set[int]) -> bool:

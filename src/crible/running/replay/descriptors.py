@@ -10,7 +10,7 @@ from crible.running.tables import Tables
 
 STANDARD_STREAMS = ("stdin", "stdout", "stderr")
 
-_ALIAS = re.compile(r"/(?:proc/(?:self|thread-self|\d+)|dev)/fd/(\d+)$")
+_ALIAS = re.compile(r"/(?:proc/(?:self|thread-self|(\d{1,8}))|dev)/fd/(\d+)$")
 _STANDARD_ALIASES = {f"/dev/{name}": str(n) for n, name in enumerate(STANDARD_STREAMS)}
 _SOCKET_NOTES = ("socket:", "TCP", "UDP", "UNIX", "NETLINK", "RAW", "PING", "PACKET", "SCTP")
 _OTHER_CREATORS = (
@@ -23,6 +23,8 @@ class Descriptors:
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
         self._ids = count(1)
+        self.tasks: dict[int, Task] = {}
+        """The living threads, each with its descriptors."""
 
     def handlers(self) -> dict[str, Handler]:
         return {
@@ -72,8 +74,13 @@ class Descriptors:
         """The stream that a path such as `/proc/self/fd/3` or `/dev/stdout` names."""
         if not path.startswith(("/proc/", "/dev/")):
             return None
-        found = _ALIAS.match(path)
-        return task.descriptors.get(found[1] if found else _STANDARD_ALIASES.get(path, ""))
+        if not (found := _ALIAS.match(path)):
+            return task.descriptors.get(_STANDARD_ALIASES.get(path, ""))
+        owner = self.tasks.get(int(found[1] or -1), task)
+        if found[1] and owner is task and found[2] not in task.descriptors:
+            # In a pid namespace the number is not one that lines carry. It is usually the parent's.
+            owner = self.tasks.get(task.process.parent or -1, task)
+        return owner.descriptors.get(found[2])
 
     def assign(self, task: Task, call: Call, stream: Stream) -> None:
         """Give `stream` the descriptor that `call` returned, if it did return one."""

@@ -44,7 +44,8 @@ class Host:
         with suppress(OSError, ValueError):
             if os.path.isfile(path) and os.path.getsize(path) <= MAX_SEARCHED_BYTES:
                 with open(path, "rb") as file:
-                    found = b"TracerPid" in file.read(MAX_SEARCHED_BYTES)
+                    # A compiler may turn the word into eight-byte constants.
+                    found = b"TracerPi" in file.read(MAX_SEARCHED_BYTES)
                 if found:
                     self._tables.add("host_facts", path, "names-tracer")
 

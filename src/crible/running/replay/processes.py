@@ -34,7 +34,7 @@ class Processes:
         host: Host,
         secrets: Secrets,
     ) -> None:
-        self.tasks: dict[int, Task] = {}
+        self.tasks = descriptors.tasks
         self.first: Process | None = None
         self._tables = tables
         self._origin = origin

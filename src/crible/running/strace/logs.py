@@ -18,6 +18,7 @@ from crible.model.progress import Progress
 from crible.running.strace.events import UNKNOWN_PID, Event
 from crible.running.strace.lines import LogReader
 from crible.running.strace.order import merged
+from crible.text import normalise_newlines
 
 STDIN = Path("-")
 CHUNK_BYTES = 1 << 16
@@ -31,7 +32,7 @@ _EVENTS_TO_FIND_A_TIME = 20
 def split_lines(chunks: Iterable[bytes]) -> Iterator[str]:
     rest = ""
     for text in webencodings.iter_decode(chunks, webencodings.UTF8)[0]:
-        *lines, rest = (rest + text).split("\n")
+        *lines, rest = (rest + normalise_newlines(text)).split("\n")
         yield from lines
         if len(rest) > MAX_LINE_CHARS:
             raise InvalidInput(f"A line of the log has over {MAX_LINE_CHARS:,} characters")
