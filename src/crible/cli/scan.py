@@ -1,5 +1,6 @@
 """`crible scan`."""
 
+import atexit
 import gc
 from pathlib import Path
 from typing import Any
@@ -86,6 +87,7 @@ def command(
       crible scan --only deps poetry.lock
     """
     gc.set_threshold(_GC_THRESHOLD)
+    atexit.register(gc.freeze)  # The process ends without a last collection.
     paths = paths or (Path(),)
     settings = options.current_settings(offline=offline)
     if save:

@@ -19,7 +19,7 @@ _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (
     path BLOB PRIMARY KEY, stamp TEXT NOT NULL, digest BLOB NOT NULL, inspection BLOB NOT NULL
 );
-CREATE TABLE IF NOT EXISTS memos (key TEXT PRIMARY KEY, value BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS memos (key BLOB PRIMARY KEY, value BLOB NOT NULL);
 """
 
 
@@ -58,20 +58,21 @@ class ScanCache:
     def get(self, key: str) -> bytes | None:
         if key in self._memos:
             return self._memos[key]
-        rows = self._rows("SELECT value FROM memos WHERE key = ?", key)
+        rows = self._rows("SELECT value FROM memos WHERE key = ?", os.fsencode(key))
         return rows[0][0] if rows else None
 
     def __setitem__(self, key: str, value: bytes) -> None:
         self._memos[key] = value
 
     def close(self) -> None:
-        self._write("REPLACE INTO memos VALUES (?, ?)", list(self._memos.items()))
+        rows = [(os.fsencode(key), value) for key, value in self._memos.items()]
+        self._write("REPLACE INTO memos VALUES (?, ?)", rows)
         self._memos.clear()
         if self._db:
             self._db.close()
             self._db = None
 
-    def _rows(self, query: str, *parameters: str) -> list[Any]:
+    def _rows(self, query: str, *parameters: bytes) -> list[Any]:
         try:
             return self._db.execute(query, parameters).fetchall() if self._db else []
         except sqlite3.Error:

@@ -1,9 +1,9 @@
 """Makes findings fit to leave the scanner: secrets masked first, then excerpts cut to size."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from crible.masking import mask
 from crible.model.finding import Finding
 from crible.model.gap import Gap
 from crible.model.surroundings import with_surroundings
@@ -13,6 +13,22 @@ MAX_EXCERPT_COLUMNS = 200
 CONTEXT_COLUMNS = 40
 
 Span = tuple[int, int] | None
+
+
+def mask(text: str) -> str:
+    """Masking takes a tenth of a lockfile's scan to load, and most of those never need it."""
+    from crible import masking
+
+    return masking.mask(text)
+
+
+def presentable_in_files(
+    findings: list[Finding], read: Callable[[str], str | None]
+) -> list[Finding]:
+    by_file: dict[str, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        by_file[finding.file_path or ""].append(finding)
+    return [f for path, found in by_file.items() for f in presentable(found, read(path) or "")]
 
 
 def presentable(findings: Sequence[Finding], text: str) -> list[Finding]:

@@ -18,7 +18,7 @@ MAX_LINE_CHARS = 2_000
 
 _MARKER = re.compile(
     r"(?:#|//|/\*|<!--|--|;|^[ \t]*[*!])[ \t*]*(?P<word>crible):[ \t]*ignore(?![\w-])"
-    r"(?:\[(?P<rules>[\w ,.:-]*)\])?[ \t:-]*(?P<reason>.*)",
+    r"(?:\[(?P<rules>[\w ,.:-]*)\])?(?P<reason>.*)",
     re.IGNORECASE,
 )
 _COMMENT_END = re.compile(r"(?:\*/|-->).*")
@@ -50,7 +50,7 @@ def find_ignore_comments(source: SourceFile, parsed: "Parsed | None" = None) -> 
         if not _is_comment(marker, row, parsed):
             continue
         target = row if before.strip(" \t{") else min(row + 1, len(lines) - 1)
-        reason = mask(_COMMENT_END.sub("", marker["reason"]).strip())
+        reason = mask(_COMMENT_END.sub("", marker["reason"]).strip(" \t:-"))
         comments.append(
             IgnoreComment(
                 target + 1,

@@ -10,6 +10,7 @@ from crible.model.gap import Gap
 from crible.model.result import Evidence
 from crible.model.source import SourceFile
 from crible.reading.contents import why_not_parsed
+from crible.reading.excerpts import masked_gaps, presentable
 from crible.reading.ignore_comments import IgnoreComment, find_ignore_comments
 from crible.reading.languages import language_of
 from crible.rules.rule import RuleSet
@@ -76,8 +77,6 @@ class Inspector:
 
             evidence.findings += check_secrets(source)
         if evidence.findings or evidence.gaps:
-            from crible.reading.excerpts import masked_gaps, presentable
-
             inspection.findings = presentable(evidence.findings, source.text)
             inspection.gaps = masked_gaps(evidence.gaps)
         inspection.comments = find_ignore_comments(source, parsed)

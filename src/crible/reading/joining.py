@@ -1,6 +1,5 @@
 """Joins the files' inspections, and adds what only the whole project shows: data flows."""
 
-from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from crible.model.finding import Finding
 from crible.model.result import Evidence
 from crible.reading.cache import ScanCache
+from crible.reading.excerpts import presentable_in_files
 from crible.reading.inspection import Inspection, Inspector
 
 Read = Callable[[str], str | None]
@@ -29,17 +29,6 @@ def join(
     kept = [finding for finding in followed.findings if id(finding) in shown]
     flows = [finding for finding in followed.findings if id(finding) not in shown]
     return Evidence(kept + presentable_in_files(flows, read), gaps + followed.gaps)
-
-
-def presentable_in_files(findings: list[Finding], read: Read) -> list[Finding]:
-    if not findings:
-        return []
-    from crible.reading.excerpts import presentable
-
-    by_file: dict[str, list[Finding]] = defaultdict(list)
-    for finding in findings:
-        by_file[finding.file_path or ""].append(finding)
-    return [f for path, found in by_file.items() for f in presentable(found, read(path) or "")]
 
 
 def with_imports(findings: list[Finding], inspections: Mapping[str, Inspection]) -> list[Finding]:

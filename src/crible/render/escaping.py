@@ -7,7 +7,7 @@ from crible.text import printable
 # Markup, then what GitHub links by itself: addresses, `www.` names, mentions and issue numbers.
 _MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?=\s|$)")
-_AUTOLINK = re.compile(r"(:(?=//)|(?<=www)\.|@)", re.IGNORECASE)
+_AUTOLINK = re.compile(r"(/(?=/)|(?<=www)\.|@)", re.IGNORECASE)
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _BACKTICKS = re.compile(r"`+")
 

@@ -26,12 +26,14 @@ def summary_lines(result: Result) -> list[tuple[str, str]]:
 def _checked(result: Result) -> list[str]:
     stats = result.stats
     amounts = {
-        "deps": counted(len(result.packages), "package"),
-        "code": counted(stats.get("source_files", 0), "source file"),
-        "config": counted(stats.get("config_files", 0), "configuration file"),
-        "secrets": f"{counted(stats['files'], 'file')} for secrets",
+        "deps": (len(result.packages), "package", ""),
+        "code": (stats.get("source_files", 0), "source file", ""),
+        "config": (stats.get("config_files", 0), "configuration file", ""),
+        "secrets": (stats["files"], "file", " for secrets"),
     }
-    return [amounts[check] for check in result.scope.checks]
+    done = (amounts[check] for check in result.scope.checks)
+    parts = [counted(number, noun) + purpose for number, noun, purpose in done if number]
+    return parts or ["nothing: there was no file for these checks"]
 
 
 def _not_checked(result: Result) -> list[str]:

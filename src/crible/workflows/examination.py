@@ -1,11 +1,13 @@
 """Examines one tree: lists its files, inspects them, follows flows and checks dependencies."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from crible.ecosystems import is_manifest
 from crible.errors import Unavailable
@@ -13,17 +15,16 @@ from crible.model.gap import Gap
 from crible.model.progress import Progress
 from crible.model.result import Evidence, Result, Scope
 from crible.model.source import SourceFile
-from crible.reading.batches import inspect_files
-from crible.reading.cache import ScanCache
 from crible.reading.contents import other_language
+from crible.reading.excerpts import presentable_in_files
 from crible.reading.ignore_comments import IgnoreComment, find_ignore_comments
-from crible.reading.inspection import Inspection, Inspector
-from crible.reading.joining import join, presentable_in_files, with_imports
 from crible.reading.tree import Tree
 from crible.reading.walk import Listing, Omissions, walk
 from crible.settings import Settings
-from crible.workers import usable_cores
 from crible.workflows.scan_options import Policy, ScanOptions
+
+if TYPE_CHECKING:
+    from crible.reading.inspection import Inspection
 
 
 @dataclass(slots=True)
@@ -43,18 +44,8 @@ def examine(
 ) -> Examination:
     omissions = Omissions(policy.exclude, policy.top, lambda: _tracked(tree))
     listing = walk(tree, None if options.hostile else omissions)
-    checks = tuple(check for check in options.checks if check != "deps")
-    inspections: dict[str, Inspection] = {}
-    evidence = Evidence(gaps=[*listing.gaps])
-    if checks:
-        inspector = Inspector(policy.rules, checks)
-        jobs = options.jobs or usable_cores()
-        cache = ScanCache(None)
-        if options.cache:
-            cache = ScanCache.of(settings.cache_dir, cache_key, policy.rules.digest, *checks)
-        with closing(cache):
-            inspections = inspect_files(tree.root, listing.files, inspector, cache, jobs, progress)
-            evidence.add(join(inspections, inspector, tree.read, jobs, cache))
+    inspections, evidence = _inspect(tree, listing, policy, settings, options, progress, cache_key)
+    evidence.gaps += listing.gaps
     manifests = [path for path in listing.files if is_manifest(path)]
     result = Result(stats=_stats(listing, inspections, options))
     comments = {path: one.comments for path, one in inspections.items() if one.comments}
@@ -76,6 +67,34 @@ def examine(
     return Examination(result, {} if options.hostile else comments)
 
 
+def _inspect(
+    tree: Tree,
+    listing: Listing,
+    policy: Policy,
+    settings: Settings,
+    options: ScanOptions,
+    progress: Progress,
+    cache_key: Path,
+) -> tuple[dict[str, Inspection], Evidence]:
+    """Every check but dependencies. A scan of those alone is over before these modules load."""
+    if not (checks := tuple(check for check in options.checks if check != "deps")):
+        return {}, Evidence()
+    from crible.reading.batches import inspect_files
+    from crible.reading.cache import ScanCache
+    from crible.reading.inspection import Inspector
+    from crible.reading.joining import join
+    from crible.workers import usable_cores
+
+    inspector = Inspector(policy.rules, checks)
+    jobs = options.jobs or usable_cores()
+    cache = ScanCache(None)
+    if options.cache:
+        cache = ScanCache.of(settings.cache_dir, cache_key, policy.rules.digest, *checks)
+    with closing(cache):
+        inspections = inspect_files(tree.root, listing.files, inspector, cache, jobs, progress)
+        return inspections, join(inspections, inspector, tree.read, jobs, cache)
+
+
 def _tracked(tree: Tree) -> list[str]:
     """A file that was committed is part of the project, whatever `.gitignore` says."""
     if not (tree.top / ".git").exists():
@@ -92,7 +111,11 @@ def _shown(checked: Result, tree: Tree, inspections: Mapping[str, Inspection]) -
     """Hygiene findings quote a manifest's line, which may hold an index's password."""
     vulnerable = [finding for finding in checked.findings if finding.kind == "dependency"]
     hygiene = [finding for finding in checked.findings if finding.kind != "dependency"]
-    findings = with_imports(vulnerable, inspections) + presentable_in_files(hygiene, tree.read)
+    if inspections:
+        from crible.reading.joining import with_imports
+
+        vulnerable = with_imports(vulnerable, inspections)
+    findings = vulnerable + presentable_in_files(hygiene, tree.read)
     return Evidence(findings, checked.gaps, checked.packages)
 
 

@@ -1,0 +1,42 @@
+import subprocess
+import sys
+
+import pytest
+
+from crible.cli.main import COMMANDS
+
+HEAVY = ("sqlalchemy", "pydantic", "fastapi", "mcp", "httpx2", "rich", "textual")
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_has_help_with_an_example(crible, name):
+    run = crible(name, "--help")
+    assert run.exit_code == 0
+    assert f"crible {name}" in run.stdout.partition("Example")[2]
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["scan"]])
+def test_help_and_a_small_scan_load_no_server_and_no_agent(write, arguments):
+    run = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "crible", *arguments],
+        cwd=write({"a.py": "print(1)\n"}),
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    loaded = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    assert "click" in loaded
+    assert loaded.isdisjoint(HEAVY)
+
+
+def test_a_result_goes_to_the_named_file(crible, tmp_path):
+    run = crible("scan", "--format", "markdown", "--output", "out/scan.md")
+    assert run.stdout == ""
+    assert (tmp_path / "out/scan.md").read_text().startswith("# Crible scan")
+
+
+def test_a_file_that_cannot_be_written_is_one_line(crible, write):
+    write({"taken": ""})
+    run = crible("scan", "--output", "taken/scan.txt")
+    assert (run.exit_code, run.stderr.count("\n")) == (2, 1)
+    assert run.stderr.startswith("error: taken")

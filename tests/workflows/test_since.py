@@ -1,0 +1,114 @@
+import pytest
+
+from tests.workflows.scanning import HARMLESS, UNVERIFIED, commit, git, places, scan
+
+EXCUSED = UNVERIFIED.replace(")\n", ")  # crible: ignore the lab has no authority\n")
+
+
+@pytest.fixture
+def branch(write, program):
+    program("git")
+
+    def start(files):
+        folder = write(files)
+        commit(folder)
+        git(folder, "switch", "--create", "work")
+        return folder
+
+    return start
+
+
+def test_only_what_the_branch_added_is_reported(crible, write, branch):
+    branch({"old.py": UNVERIFIED})
+    write({"old.py": "# Moved down.\n" + UNVERIFIED, "new.py": UNVERIFIED})
+    found = scan(crible, "--since", "main")
+    assert places(found) == [("new.py", 3)]
+    assert found["stats"]["already_in_base"] == 1
+
+
+def test_a_renamed_file_adds_nothing(crible, branch):
+    git(branch({"old.py": UNVERIFIED}), "mv", "old.py", "new.py")
+    assert scan(crible, "--since", "main")["exit"] == 0
+
+
+def test_what_the_base_did_later_does_not_count(crible, write, branch):
+    folder = branch({"a.py": UNVERIFIED})
+    git(folder, "switch", "main")
+    commit(write({"a.py": HARMLESS}))
+    git(folder, "switch", "work")
+    assert scan(crible, "--since", "main")["findings"] == []
+
+
+def test_a_new_caller_makes_an_old_sink_a_new_finding(crible, write, branch):
+    branch({"db.py": "import os\n\ndef run(name):\n    os.system('ping ' + name)\n"})
+    view = "from flask import request\nimport db\n\ndef view():\n    db.run(request.args['n'])\n"
+    write({"views.py": view})
+    found = scan(crible, "--since", "main")
+    assert (places(found), found["exit"]) == ([("db.py", 4)], 1)
+
+
+@pytest.mark.parametrize(
+    "excuse",
+    [
+        {"crible.toml": 'exclude = ["new.py"]'},
+        {"crible.toml": 'fail_on = "none"'},
+        {"pyproject.toml": '[tool.crible]\nexclude = ["*.py"]'},
+        {".gitignore": "new.py\n"},
+        {"new.py": EXCUSED},
+    ],
+)
+def test_a_branch_cannot_excuse_itself(crible, write, branch, excuse):
+    branch({"old.py": EXCUSED})
+    write({"new.py": UNVERIFIED} | excuse)
+    assert scan(crible)["exit"] == 0
+    found = scan(crible, "--since", "main")
+    assert (places(found), found["exit"]) == ([("new.py", 3)], 1)
+
+
+def test_a_comment_does_not_cover_code_that_changed_under_it(crible, write, branch):
+    branch({"a.py": EXCUSED})
+    write({"a.py": EXCUSED.replace("get(url", "post(bank")})
+    assert scan(crible, "--since", "main")["exit"] == 1
+
+
+def test_the_bases_policy_holds(crible, write, branch):
+    folder = branch({"crible.toml": 'exclude = ["legacy/"]'})
+    (folder / "crible.toml").unlink()
+    write({"legacy/a.py": UNVERIFIED})
+    assert scan(crible, "--since", "main")["exit"] == 0
+
+
+def test_a_file_that_was_broken_before_blocks_only_once_it_is_touched(crible, write, branch):
+    branch({"package-lock.json": "{"})
+    found = scan(crible, "--since", "main")
+    assert (found["exit"], len(found["gaps"])) == (0, 1)
+    write({"package-lock.json": "{ "})
+    assert scan(crible, "--since", "main")["exit"] == 2
+
+
+def test_a_folder_that_the_base_lacks_is_all_new(crible, write, branch):
+    branch({"a.py": UNVERIFIED})
+    write({"web/a.py": UNVERIFIED})
+    assert places(scan(crible, "web", "--since", "main")) == [("a.py", 3)]
+
+
+@pytest.mark.parametrize("ref", ["absent", "--output=written"])
+def test_an_unknown_ref_is_an_error(crible, branch, ref):
+    folder = branch({"a.py": HARMLESS})
+    run = crible("scan", f"--since={ref}")
+    assert run.exit_code == 2
+    assert "git knows no commit" in run.stderr
+    assert not (folder / "written").exists()
+
+
+def test_it_needs_a_repository(crible):
+    assert "needs a git repository" in crible("scan", "--since", "main").stderr
+
+
+def test_the_repositorys_own_configuration_runs_nothing(crible, write, branch):
+    folder = branch({"a.py": HARMLESS, ".gitignore": "out\n", ".gitattributes": "* filter=x\n"})
+    write({"out": "ignored"})
+    for setting in ("core.fsmonitor", "filter.x.smudge", "filter.x.clean"):
+        git(folder, "config", setting, f"touch {folder}/ran; cat")
+    assert scan(crible, "--since", "main")["exit"] == 0
+    assert not (folder / "ran").exists()
