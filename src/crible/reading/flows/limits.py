@@ -2,10 +2,16 @@
 
 MAX_NESTING = 120
 """Levels of syntax in one function. Chains of one operator, and of `else if`, count as one."""
-MAX_STEPS = 150_000
+MAX_STEPS = 60_000
 """Nodes evaluated from one starting function, its callees included."""
-MAX_CALL_DEPTH = 4
-"""Calls followed for their result. Those that lead to a known sink do not count."""
+MAX_REFINEMENTS = 8
+"""Runs of one starting function. Each follows one more level of the calls that feed its sinks."""
+MAX_IDLE_STEPS = 600
+"""What those further runs may add to the first, while no untrusted data is in sight."""
+MAX_TRACING_STEPS = 10_000
+"""The same, once some is."""
+SMALL_FUNCTION_BYTES = 600
+MAX_CALL_DEPTH = 40
 MAX_CALLER_LEVELS = 12
 """How far callers are followed, upward from a sink."""
 MAX_STORED_DEPTH = 3

@@ -1,6 +1,7 @@
 """A file's table of contents: enough to find a definition, and to parse that alone."""
 
 import marshal
+from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -49,6 +50,7 @@ class Outline:
     """The name of each Angular pipe, and its class."""
     templates: dict[str, str] = field(default_factory=dict)
     """The path of each Angular template that has its own file, and its component."""
+    _order: list[tuple[int, int]] = field(default_factory=list)
 
     def add(
         self,
@@ -66,6 +68,14 @@ class Outline:
         self.pieces.append(
             Piece(first.start_byte, node.end_byte, first.start_point[0], owner, role)
         )
+
+    def piece_at(self, position: int) -> int | None:
+        """The piece that holds a byte."""
+        if not self._order:
+            self._order = sorted((one.start, n) for n, one in enumerate(self.pieces) if one.end)
+        index = bisect_right(self._order, (position, len(self.pieces))) - 1
+        number = self._order[index][1] if index >= 0 else None
+        return number if number is not None and position < self.pieces[number].end else None
 
     def to_bytes(self) -> bytes:
         classes = {name: tuple(outline) for name, outline in self.classes.items()}

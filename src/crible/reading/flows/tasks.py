@@ -2,18 +2,17 @@
 
 import re
 import sys
-from bisect import bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
 from itertools import groupby
 
 from crible.model.source import SourceFile
-from crible.reading.flows.analysis.frames import Arrival, Run
+from crible.reading.flows.analysis.frames import Arrival, Focus, Run
 from crible.reading.flows.analysis.marks import Kind, Trail
-from crible.reading.flows.analysis.runs import Analysis, occurrences
+from crible.reading.flows.analysis.runs import Analysis
 from crible.reading.flows.files import Files, Shelf
-from crible.reading.flows.form import Function, FunctionId, calls_in, dotted
+from crible.reading.flows.form import FunctionId, calls_in, dotted
+from crible.reading.flows.mentions import occurrences
 from crible.reading.flows.models import Models
 from crible.reading.flows.outline import DEFAULT_EXPORT, EXPORTED, TEMPLATE, Outline
 from crible.reading.flows.reports import Report, Sighting, Task, Toward
@@ -46,8 +45,8 @@ def perform(shelf: Shelf, family: str, models: Models, task: Task) -> Report:
     uses = _uses(files, path, words)
     arrivals: list[Arrival] = []
     with _deep_recursion():
-        for pieces, positions, toward in _starting_points(outline, uses):
-            run, excess = analysis.explore(path, pieces, partial(_holds_any, positions), toward)
+        for pieces, focus in _starting_points(outline, uses, words):
+            run, excess = analysis.explore(path, pieces, focus)
             arrivals += [*run.arrivals, *run.unchecked.values()]
             report.called |= _called_from_outside(run)
             report.dead |= _dead_sinks(run, models)
@@ -86,41 +85,32 @@ def _with_aliases(
     return words
 
 
-def _uses(files: Files, path: str, words: Mapping[str, Toward]) -> list[tuple[int, int, Toward]]:
-    """Each piece that has one of the words in what looks like code, with the word's place."""
+def _uses(files: Files, path: str, words: Iterable[str]) -> Iterator[tuple[int, int, str]]:
+    """Each piece that has one of the words in what looks like code, with the word and its place."""
     outline, data = files.outline(path), files.data(path)
-    order = sorted((piece.start, n) for n, piece in enumerate(outline.pieces) if piece.end)
-    found = []
-    for word, toward in words.items():
+    for word in words:
         for start, end in occurrences(data, word):
-            index = bisect_right(order, (start, len(outline.pieces))) - 1
-            if index < 0 or start >= (piece := outline.pieces[order[index][1]]).end:
-                continue
-            is_marked = data[max(start - 2, 0) : start].endswith((b"@", b"::"))
-            if is_marked or _USE.match(data, end) or piece.role == "template":
-                found.append((order[index][1], start, toward))
+            if (number := outline.piece_at(start)) is not None:
+                is_marked = data[max(start - 2, 0) : start].endswith((b"@", b"::"))
+                if is_marked or _USE.match(data, end) or outline.pieces[number].role == "template":
+                    yield number, start, word
         for template, owner in outline.templates.items():
             if any(occurrences(files.data(template), word)):
-                found.append((outline.classes[owner].members[TEMPLATE][0], 0, toward))
-    return found
+                yield outline.classes[owner].members[TEMPLATE][0], 0, word
 
 
 def _starting_points(
-    outline: Outline, uses: list[tuple[int, int, Toward]]
-) -> Iterator[tuple[list[int], list[int], frozenset[FunctionId]]]:
+    outline: Outline, uses: Iterable[tuple[int, int, str]], words: Mapping[str, Toward]
+) -> Iterator[tuple[list[int], Focus]]:
     script = [number for number, piece in enumerate(outline.pieces) if piece.role == "script"]
-    starts: dict[int, tuple[list[int], set[FunctionId]]] = {}
-    for number, position, toward in uses:
-        in_script = outline.pieces[number].role == "script"
-        positions, functions = starts.setdefault(-1 if in_script else number, ([], set()))
-        positions.append(position)
-        functions.update(toward)
-    for number, (positions, functions) in sorted(starts.items()):
-        yield script if number < 0 else [number], positions, frozenset(functions)
-
-
-def _holds_any(positions: list[int], function: Function) -> bool:
-    return any(function.site[0] <= position < function.site[1] for position in positions)
+    starts: dict[int, dict[int, set[str]]] = {}
+    for number, position, word in uses:
+        start = -1 if outline.pieces[number].role == "script" else number
+        starts.setdefault(start, {}).setdefault(position, set()).add(word)
+    for number, by_position in sorted(starts.items()):
+        used = frozenset().union(*by_position.values())
+        toward = frozenset(function for word in used for function in words[word])
+        yield script if number < 0 else [number], Focus(toward, used, tuple(by_position))
 
 
 def _called_from_outside(run: Run) -> set[FunctionId]:

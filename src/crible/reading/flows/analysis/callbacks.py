@@ -6,7 +6,14 @@ from contextlib import suppress
 from crible.reading.flows.analysis.containers import any_key, any_value, unwrapped
 from crible.reading.flows.analysis.frames import Frame, Unreachable
 from crible.reading.flows.analysis.guards import quantified
-from crible.reading.flows.analysis.invocation import SPREAD, enter, invoke_all, result_of
+from crible.reading.flows.analysis.invocation import (
+    SPREAD,
+    enter,
+    invoke_all,
+    is_worth_running,
+    left_out,
+    result_of,
+)
 from crible.reading.flows.analysis.marks import NO_MARKS, Kind, strongest
 from crible.reading.flows.analysis.selectors import Call
 from crible.reading.flows.analysis.sources import from_callback
@@ -48,7 +55,7 @@ def apply(frame: Frame, function: Value, arguments: Sequence[Value], site: Site)
         closures = closures_in(function)
         if closures and (outcome := invoke_all(frame, closures, None, arguments, {}, site)):
             return outcome.value
-        return Value(held_by(arguments))
+        return Value(left_out(frame, closures, arguments) if closures else held_by(arguments))
     return plain()
 
 
@@ -84,15 +91,20 @@ def hand_over(call: Call, sources: Sequence[Source], passes: Sequence[str]) -> V
 
 
 def _may_enter(frame: Frame, closure: Closure) -> bool:
-    return closure.function.id not in frame.run.stack
+    is_idle = closure.function.id not in frame.run.stack
+    is_toward = closure.function.id in frame.run.focus.toward
+    return is_idle and (is_toward or is_worth_running(frame, closure))
 
 
 def _register(
     call: Call, closure: Closure, sources: Sequence[Source], passes: Sequence[str]
 ) -> Value:
     frame = call.frame
-    is_own = closure in frame.run.closures or closure.function.id in frame.run.toward
-    if not _may_enter(frame, closure) or not (is_own or any(one.must_check for one in sources)):
+    is_own = closure in frame.run.closures or closure.function.id in frame.run.focus.toward
+    must_check = any(one.must_check for one in sources)
+    if closure.function.id in frame.run.stack or not (
+        must_check or (is_own and _may_enter(frame, closure))
+    ):
         return plain()
     count = len(closure.function.code.parameters)
     shift = (

@@ -6,11 +6,21 @@ from crible.reading.flows import form
 from crible.reading.flows.analysis.callbacks import closures_in
 from crible.reading.flows.analysis.containers import any_value, element
 from crible.reading.flows.analysis.frames import Frame
-from crible.reading.flows.analysis.invocation import SPREAD, Outcome, frame_for, invoke_all
+from crible.reading.flows.analysis.invocation import (
+    SPREAD,
+    Outcome,
+    frame_for,
+    invoke_all,
+    left_out,
+)
 from crible.reading.flows.analysis.libraries import call_library
-from crible.reading.flows.analysis.marks import NO_MARKS, derived, unknown, with_traits
+from crible.reading.flows.analysis.marks import (
+    NO_MARKS,
+    pending_in,
+    united,
+    unknown,
+)
 from crible.reading.flows.analysis.selectors import Call
-from crible.reading.flows.analysis.sinks import OPAQUE
 from crible.reading.flows.analysis.types import GUESSED, instance, paths_to, typed
 from crible.reading.flows.analysis.values import (
     OTHERS,
@@ -31,7 +41,7 @@ from crible.reading.flows.outline import CONSTRUCTOR
 
 MAX_NAMESAKES = 2
 """A method of an object of unknown class is looked up by name, if so few classes have one."""
-_UNFOLLOWED = frozenset({"unfollowed"})
+_FILLABLE = ("list", "map", "builder", "exact")
 
 
 def evaluate_call(frame: Frame, node: form.Call) -> Value:
@@ -96,6 +106,8 @@ def _call_value(call: Call, target: Value, node: form.Node) -> Value:
         return _call_project(call, methods, target)
     call.paths = target.types or (f"{GUESSED}.{form.dotted(node)}",)
     call.name = call.paths[0].rpartition(".")[2]
+    if form.dotted(node).rpartition(".")[2] in call.frame.run.focus.words:
+        call.frame.run.demanded |= pending_in(target.marks)
     if target.shape != "library" and (target.marks or target.fields) and target.types:
         call.receiver, call.receiver_node = target, node
     return call_library(call)
@@ -123,13 +135,23 @@ def _call_method(call: Call, receiver: Value, inherited: bool) -> Value:
         if stored.definitions or stored.shape == "library":
             return _call_value(call, stored, form.NOTHING)
     call.paths = paths_to(receiver, name)
+    _demand_callee(call, receiver)
     if methods := _namesakes(call, receiver, key):
         return _call_project(call, methods, receiver)
     call.receiver = None if receiver.shape == "library" else receiver
-    if name in frame.run.models.triggers and receiver.tags >= _UNFOLLOWED:
-        frame.run.near_sink = True
     value = call_library(call)
     return _as_declared(frame, receiver, key, value) if receiver.classes else value
+
+
+def _demand_callee(call: Call, receiver: Value) -> None:
+    """A call that may be, or lead to, a sink needs its receiver's class."""
+    run = call.frame.run
+    if call.name in run.focus.words and not all(
+        one.options for one in call.arguments or [receiver]
+    ):
+        sinks = run.models.call_sinks.find(call.paths)
+        if run.focus.toward or all(sink.when for sink in sinks):
+            run.demanded |= pending_in(receiver.marks)
 
 
 def _call_static(call: Call, receiver: Value, member: Value) -> Value:
@@ -157,7 +179,7 @@ def _methods(frame: Frame, receiver: Value, key: str, inherited: bool = False) -
     distinct = [owner for owner in dict.fromkeys(owners) if owner]
     methods = [one for owner in distinct for one in _defined_in(frame, owner, key)]
     if len(distinct) > MAX_TARGETS:
-        return [one for one in methods if one.function.id in frame.run.toward]
+        return [one for one in methods if one.function.id in frame.run.focus.toward]
     return methods
 
 
@@ -204,13 +226,16 @@ def _call_project(call: Call, closures: Sequence[Closure], receiver: Value | Non
     if outcome:
         _take_effect(call, outcome, receiver)
         return outcome.value
+    inputs = [*filter(None, [receiver]), *call.arguments, *call.keywords.values()]
+    marks = left_out(frame, closures, inputs)
+    waiting = left_out(frame, closures, ())
+    for value in inputs:  # It may fill them.
+        if value.shape in _FILLABLE and waiting:
+            frame.replace(value, value.but(marks=united(value.marks, waiting)))
     function = closures[0].function
-    marks = held_by([*call.arguments, *call.keywords.values(), *filter(None, [receiver])])
-    marks = with_traits(derived(marks, function.name), frozenset({OPAQUE}))
     if not marks and function.id not in frame.run.stack:
         marks = unknown(f"{function.name}@{call.site[0]}")
-    value = Value(marks, tags=_UNFOLLOWED)
-    return typed(frame_for(frame, closures[0]), value, function.returns, enforced=True)
+    return typed(frame_for(frame, closures[0]), Value(marks), function.returns, enforced=True)
 
 
 def _overloads(call: Call, closures: Sequence[Closure]) -> Sequence[Closure]:
@@ -245,7 +270,8 @@ def _construct(call: Call, one: Class) -> Value:
     constructors = [*_overloads(call, constructors)]
     outcome = invoke_all(frame, constructors, created, call.arguments, call.keywords, call.site)
     if outcome is None:
-        return created.but(marks=call.held, shape="")
+        marks = united(call.held, left_out(frame, constructors, ()))
+        return created.but(marks=marks, shape="")
     _take_effect(call, outcome, None)
     return outcome.changed.get(THIS, created)
 

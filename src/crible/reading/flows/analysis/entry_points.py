@@ -90,7 +90,16 @@ def _parameter_value(
 ) -> Value:
     label = "a parameter" if parameter.name.startswith("#") else f"parameter {parameter.name}"
     note = f"{label} of {function.name}" if function.name else label
-    kind = Kind.PARAMETER if not source else Kind.PRESUMED if source.presumed else Kind.SOURCE
+    kind = (
+        Kind.PARAMETER
+        if not source
+        else Kind.PRESUMED
+        if source.presumed
+        else Kind.LOCAL
+        if source.local
+        else Kind.SOURCE
+    )
+    frame.run.has_source = frame.run.has_source or kind == Kind.SOURCE
     origin = Origin(kind, parameter.name, function.id, _called_as(frame, function))
     mark = Mark(origin, (), source.clears if source else frozenset())
     types = (source.returns,) if source and source.returns else ()

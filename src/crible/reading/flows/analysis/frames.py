@@ -60,6 +60,22 @@ class Arrival(NamedTuple):
     through: tuple[FunctionId, ...] = ()
 
 
+class Focus(NamedTuple):
+    """What a run looks into. Other calls and variables give data that is marked as pending."""
+
+    toward: frozenset[FunctionId] = frozenset()
+    """The functions that lead to a sink."""
+    words: frozenset[str] = frozenset()
+    """The names of those functions and of sinks."""
+    positions: tuple[int, ...] = ()
+    """Where the starting point has these words."""
+    opened: frozenset[Hashable] = frozenset()
+    """What earlier runs demanded."""
+
+    def is_in(self, function: Function) -> bool:
+        return any(function.site[0] <= at < function.site[1] for at in self.positions)
+
+
 @dataclass(slots=True, eq=False)
 class Run:
     """The analysis of one starting point, with all that it calls."""
@@ -68,8 +84,7 @@ class Run:
     models: Models
     evaluate: Callable[["Frame", Node], Value]
     call_library: Callable[[Any], Value]
-    toward: frozenset[FunctionId] = frozenset()
-    """Functions that lead to a sink, and are followed at any depth."""
+    focus: Focus
     steps: int = 0
     stack: list[FunctionId] = field(default_factory=list)
     summaries: dict[Hashable, Any] = field(default_factory=dict)
@@ -85,12 +100,13 @@ class Run:
     """The sources that need a guard, and have not met one yet."""
     dead: dict[int, tuple[str, Node]] = field(default_factory=dict)
     """The branches of the starting point that constants ruled out, each with its file."""
+    has_source: bool = False
     has_fixed_route: bool = False
     """The entry point in progress answers one constant path."""
-    skipped: bool = False
-    """A call into the project was not followed."""
-    near_sink: bool = False
-    """Following it might show a sink, or change what reaches one."""
+    skipped: dict[FunctionId, set[Origin]] = field(default_factory=dict)
+    """The calls that were not followed, and the data that they were given."""
+    demanded: set[Hashable] = field(default_factory=set)
+    """What was not looked into, and turned out to bear on a sink."""
 
 
 @dataclass(slots=True)
@@ -110,8 +126,6 @@ class Frame:
     """The file whose names it sees. That is `path`, but for a template."""
     owner: Class | None
     state: State
-    depth: int
-    """How many further levels of calls may be followed."""
     function: Function | None = None
     parent: "Frame | None" = None
     in_start: bool = False

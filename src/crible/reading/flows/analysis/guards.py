@@ -12,6 +12,7 @@ from crible.reading.flows.analysis.marks import (
     Marks,
     both,
     derived,
+    emptiness,
     facts_about,
     strongest,
     traits_of,
@@ -63,7 +64,7 @@ def equal(frame: Frame, left: Value, right: Value) -> Value:
             yes, no = implications(test)
             return verdict(yes, no) if stated.constant else verdict(no, yes)
     if left.is_null or right.is_null or "" in (left.constant, right.constant):
-        return verdict(facts_about([*left.marks, *right.marks], TRUSTED))
+        return verdict(emptiness(left.marks or right.marks))
     facts = allowed(frame, _below(left.marks, right) + _below(right.marks, left))
     return verdict(both(facts, _unchanged(left, right)))
 

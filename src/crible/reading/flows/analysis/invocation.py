@@ -1,6 +1,6 @@
 """Calling one of the project's functions, and keeping a summary of what that did."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
 
@@ -11,7 +11,19 @@ from crible.reading.flows.analysis.entry_points import (
     return_sinks,
 )
 from crible.reading.flows.analysis.frames import Frame, State, Unreachable, merge
-from crible.reading.flows.analysis.marks import NO_FACTS, NO_MARKS, Facts, either, with_step
+from crible.reading.flows.analysis.marks import (
+    NO_FACTS,
+    NO_MARKS,
+    Facts,
+    Marks,
+    derived,
+    either,
+    pending,
+    united,
+    with_step,
+    with_traits,
+)
+from crible.reading.flows.analysis.sinks import OPAQUE
 from crible.reading.flows.analysis.truth import implications, truth
 from crible.reading.flows.analysis.types import instance, named, typed
 from crible.reading.flows.analysis.values import (
@@ -21,6 +33,7 @@ from crible.reading.flows.analysis.values import (
     Value,
     bag_of,
     constant,
+    held_by,
     join,
     join_all,
     list_of,
@@ -29,6 +42,7 @@ from crible.reading.flows.analysis.values import (
     under,
 )
 from crible.reading.flows.form import THIS, Function, Parameter, Site
+from crible.reading.flows.limits import MAX_CALL_DEPTH, SMALL_FUNCTION_BYTES
 
 SPREAD = "**"
 """The keyword that carries arguments whose positions or names are not known."""
@@ -58,7 +72,9 @@ def invoke_all(
     run = caller.run
     followed = [one for one in closures if _is_followed(caller, one)]
     if len(followed) < len(closures):
-        run.skipped = True
+        given = {mark.origin for mark in held_by([*arguments, *keywords.values()])}
+        for closure in closures:
+            run.skipped.setdefault(closure.function.id, set()).update(given)
     if not followed:
         return None
     run.called.update(one.function.id for one in followed)
@@ -71,17 +87,36 @@ def invoke_all(
             return None  # It may be abstract, with an implementation that is not in sight.
         raise Unreachable
     value, changed, facts = reduce(_either_outcome, returning)
+    if len(followed) < len(closures):
+        value = join(value, Value(left_out(caller, closures, arguments)))
     note = f"returned by {followed[0].function.name or 'a function'}"
     return Outcome(noted(value, caller.path, site[2], note), changed, facts)
 
 
 def _is_followed(caller: Frame, closure: Closure) -> bool:
     run, function = caller.run, closure.function
-    if run.stack.count(function.id) > 1:  # One turn of a recursion shows what it passes on.
-        return False
-    if function.id in run.stack:
-        return caller.depth > 0
-    return caller.depth > 0 or function.id in run.toward or _is_local(closure)
+    if run.stack.count(function.id) > 1 or len(run.stack) > MAX_CALL_DEPTH:
+        return False  # One turn of a recursion shows what it passes on.
+    is_opened = function.id in run.focus.toward or function.id in run.focus.opened
+    return is_opened or (closure.scope is not None and is_worth_running(caller, closure))
+
+
+def is_worth_running(caller: Frame, closure: Closure) -> bool:
+    """An inner function may change the variables around it, so a small one is always run."""
+    function = closure.function
+    is_small = (
+        closure.scope is not None and function.site[1] - function.site[0] < SMALL_FUNCTION_BYTES
+    )
+    return is_small or (closure in caller.run.closures and caller.run.focus.is_in(function))
+
+
+def left_out(caller: Frame, closures: Sequence[Closure], inputs: Iterable[Value]) -> Marks:
+    """What is assumed of calls that are not followed: they pass on what they are given."""
+    marks = with_traits(derived(held_by(inputs), closures[0].function.name), frozenset({OPAQUE}))
+    for closure in closures:
+        if closure.function.id not in caller.run.stack and not _is_followed(caller, closure):
+            marks = united(marks, pending(closure.function.id))
+    return marks
 
 
 def _is_local(closure: Closure) -> bool:
@@ -115,7 +150,7 @@ def _summary(
         return invoke(caller, closure, given)  # It may read variables that have changed since.
     facts = caller.state.facts
     outlines = tuple((slot, outline_of(under(one, facts), True)) for slot, one in given.items())
-    key: Hashable = (closure.function.id, caller.depth, outlines)
+    key: Hashable = (closure.function.id, outlines)
     summaries = caller.run.summaries
     if key not in summaries:
         outcome = invoke(caller, closure, given)
@@ -129,10 +164,8 @@ def _summary(
 def frame_for(caller: Frame, closure: Closure) -> Frame:
     function, scope = closure.function, closure.scope
     owner = Class(closure.home, function.owner) if function.owner else scope and scope.owner
-    is_free = function.id in caller.run.toward or (scope is not None and scope.in_start)
-    depth = caller.depth if is_free and function.id not in caller.run.stack else caller.depth - 1
     state = State({}, caller.state.facts)
-    frame = Frame(caller.run, function.id[0], closure.home, owner, state, depth, function, scope)
+    frame = Frame(caller.run, function.id[0], closure.home, owner, state, function, scope)
     frame.in_start = _is_local(closure)
     return frame
 
@@ -156,7 +189,7 @@ def invoke(caller: Frame, closure: Closure, given: Mapping[Slot, Value]) -> Outc
 def enter(caller: Frame, closure: Closure, supplied: Mapping[int, Value] | None = None) -> Frame:
     """Run a function as an entry point, on what its parameters may be given from outside."""
     frame, function = frame_for(caller, closure), closure.function
-    frame.in_start, frame.depth = closure.scope is None or frame.in_start, caller.depth
+    frame.in_start = closure.scope is None or frame.in_start
     decorators = decorator_calls(frame, function)
     values = open_parameters(frame, function, decorators)
     for position, parameter in enumerate(function.code.parameters):

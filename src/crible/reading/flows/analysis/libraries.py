@@ -10,6 +10,7 @@ from crible.reading.flows.analysis.marks import (
     NO_FACTS,
     TRUSTED,
     derived,
+    emptiness,
     facts_about,
     strongest,
     united,
@@ -131,7 +132,7 @@ def _is_empty(call: Call) -> Value:
     subject = call.input(0)
     if subject.options:
         return fold_call("isEmpty", [subject]) or number()
-    return verdict(facts_about(subject.marks, TRUSTED))
+    return verdict(emptiness(subject.marks))
 
 
 def _require(call: Call) -> Value:

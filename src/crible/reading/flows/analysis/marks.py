@@ -1,6 +1,6 @@
 """Marks: which data a value may hold, by which steps it came, and what is known of it."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -27,6 +27,8 @@ class Origin(NamedTuple):
     """For a parameter, its function."""
     called: str = ""
     """The word that the callers of that function use."""
+    pending: Hashable = None
+    """The function or the variable that was not looked into, and that this data came out of."""
 
 
 Route = tuple[object, ...]
@@ -57,6 +59,14 @@ def unknown(label: str) -> Marks:
     return {Mark(Origin(Kind.UNKNOWN, label)): None}
 
 
+def pending(key: Hashable) -> Marks:
+    return {Mark(Origin(Kind.UNKNOWN, "", pending=key)): None}
+
+
+def pending_in(marks: Iterable[Mark]) -> set[Hashable]:
+    return {mark.origin.pending for mark in marks if mark.origin.pending}
+
+
 def united(first: Marks, second: Marks) -> Marks:
     if not first or first is second:
         return second
@@ -77,8 +87,10 @@ def _thinned(marks: Marks) -> Marks:
 def derived(marks: Marks, step: object) -> Marks:
     """The marks of a part or a product of the marked data."""
     return {
-        Mark(origin, _longer(route, step), traits): trail
-        for (origin, route, traits), trail in marks.items()
+        mark
+        if mark.origin.pending
+        else Mark(mark.origin, _longer(mark.route, step), mark.traits): trail
+        for mark, trail in marks.items()
     }
 
 
@@ -98,12 +110,8 @@ def with_step(marks: Marks, path: str, line: int, note: str) -> Marks:
 
 
 def traits_of(mark: Mark, facts: Facts) -> Traits:
-    origin, route, traits = mark
-    if facts:
-        for length in range(len(route) + 1):
-            if known := facts.get((origin, route[:length])):
-                traits |= known
-    return traits
+    known = _known(mark[:2], facts) if facts else NO_TRAITS
+    return mark.traits | known if known else mark.traits
 
 
 def settled(marks: Marks, facts: Facts) -> Marks:
@@ -113,7 +121,16 @@ def settled(marks: Marks, facts: Facts) -> Marks:
 
 
 def facts_about(marks: Iterable[Mark], traits: Traits) -> Facts:
-    return {(origin, route): traits for origin, route, _ in marks if BLURRED not in route[-1:]}
+    return {
+        (origin, route): traits
+        for origin, route, _ in marks
+        if not origin.pending and BLURRED not in route[-1:]
+    }
+
+
+def emptiness(marks: Marks) -> Facts:
+    """What holds of data that is empty or null: it can do no harm."""
+    return facts_about((mark for mark in marks if mark.origin.kind), TRUSTED)
 
 
 def both(first: Facts, second: Facts) -> Facts:
@@ -125,15 +142,23 @@ def both(first: Facts, second: Facts) -> Facts:
 
 def either(first: Facts, second: Facts) -> Facts:
     """What holds where it is not known which of the two does. Trusted data has every trait."""
-    if first is second:
-        return first
-    shared = {}
-    for key in first.keys() | second.keys():
-        mark = Mark(*key)
-        one, other = traits_of(mark, first), traits_of(mark, second)
+    if first is second or not first or not second:
+        return first if first is second else NO_FACTS
+    shared = dict(first.items() & second.items())
+    for key in (first.keys() | second.keys()) - shared.keys():
+        one, other = _known(key, first), _known(key, second)
         if traits := other if one >= TRUSTED else one if other >= TRUSTED else one & other:
             shared[key] = traits
     return shared
+
+
+def _known(key: tuple[Origin, Route], facts: Facts) -> Traits:
+    origin, route = key
+    traits = facts.get(key, NO_TRAITS)
+    for length in range(len(route)):
+        if known := facts.get((origin, route[:length])):
+            traits |= known
+    return traits
 
 
 def strongest(marks: Marks) -> int:

@@ -4,10 +4,18 @@ import re
 from collections.abc import Iterable
 
 from crible.reading.flows.analysis.frames import Arrival, Frame
-from crible.reading.flows.analysis.marks import NO_MARKS, Kind, Mark, Marks, traits_of
+from crible.reading.flows.analysis.marks import (
+    NO_MARKS,
+    Kind,
+    Mark,
+    Marks,
+    pending_in,
+    strongest,
+    traits_of,
+)
 from crible.reading.flows.analysis.selectors import Call, matches
 from crible.reading.flows.analysis.sources import short_name
-from crible.reading.flows.analysis.values import Value, held_by, items_of, list_of
+from crible.reading.flows.analysis.values import Value, held_by, items_of, list_of, plain
 from crible.reading.flows.models import Sink, Traits, Weakness
 
 BUILT = "built"
@@ -31,13 +39,18 @@ def check_sinks(call: Call, sinks: Iterable[Sink]) -> None:
     run = call.frame.run
     for sink in sinks:
         applies = bool(call.applicable([sink]))
-        run.near_sink = run.near_sink or not all(value.options for value in call.inputs)
+        for selector in (*sink.when, *sink.unless):
+            tested = call.inputs if selector == "tag" else [call.select(selector) or plain()]
+            if not sink.argument or strongest(call.held) > Kind.UNKNOWN:
+                run.demanded |= pending_in(mark for value in tested for mark in value.marks)
         if not sink.argument:
             if applies and _is_near(call, sink):
                 for weakness in run.models.weaknesses[sink.weakness]:
                     _record(call, weakness, None, NO_MARKS, "flaw")
         elif values := [value for value in map(call.select, sink.argument) if value]:
             marks = _exposed(values, sink.shape)
+            if applies:
+                run.demanded |= pending_in(_unsafe(call, sink, held_by(values)))
             if applies or not marks:
                 _judge(call, sink, marks)
 
@@ -101,16 +114,23 @@ def _command(command: Value) -> Marks:
     return program.held
 
 
+def _unsafe(call: Call, sink: Sink, marks: Marks) -> dict[Mark, Traits]:
+    facts, weaknesses = call.frame.state.facts, call.frame.run.models.weaknesses[sink.weakness]
+    return {
+        mark: traits
+        for mark in marks
+        if not _is_for_another(traits := traits_of(mark, facts), sink)
+        if not any(safe <= traits for weakness in weaknesses for safe in weakness.safe)
+    }
+
+
 def _judge(call: Call, sink: Sink, marks: Marks) -> None:
-    facts = call.frame.state.facts
     weaknesses = call.frame.run.models.weaknesses[sink.weakness]
     partial = frozenset().union(*(weakness.partial for weakness in weaknesses))
+    unsafe = _unsafe(call, sink, marks)
     for weakness in weaknesses:
         _record(call, weakness, None, marks, "safe")
-        for mark in marks:
-            traits = traits_of(mark, facts)
-            if any(safe <= traits for safe in weakness.safe) or _is_for_another(traits, sink):
-                continue
+        for mark, traits in unsafe.items():
             if traits & weakness.partial if weakness.partial else not traits & partial:
                 _record(
                     call, weakness, mark, marks, _outcome(mark, traits, sink.lead or weakness.lead)

@@ -22,6 +22,7 @@ def from_source(frame: Frame, source: Source, paths: Sequence[str], site: Site) 
         return from_callback(frame, source, label, site)
     if source.routed and frame.run.has_fixed_route:
         return Value(NO_MARKS, "text")
+    frame.run.has_source = frame.run.has_source or not source.local
     mark = Mark(Origin(Kind.LOCAL if source.local else Kind.SOURCE, label), (), source.clears)
     types = (source.returns,) if source.returns else tuple(paths)
     return Value({mark: (None, frame.path, site[2], label)}, types=types)
@@ -30,10 +31,10 @@ def from_source(frame: Frame, source: Source, paths: Sequence[str], site: Site) 
 def from_callback(frame: Frame, source: Source, name: str, site: Site) -> Value:
     """What a library passes to the callback that was given to it at `site`."""
     mark = Mark(Origin(Kind.SOURCE, f"{name}@{site[0]}"), (), source.clears)
+    frame.run.has_source = True
     for weakness in frame.run.models.weaknesses.get(source.must_check, ()):
         line = (site[0], site[1], site[2], site[2])
         arrival = Arrival(weakness.rule_id, frame.path, line, name, None, None, "flaw")
         frame.run.unchecked[mark.origin] = arrival
-        frame.run.near_sink = True
     trail = (None, frame.path, site[2], f"what {name} passes to its callback")
     return Value({mark: trail}, types=(source.returns,) if source.returns else ())

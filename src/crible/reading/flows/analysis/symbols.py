@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
-from crible.reading.flows.analysis.marks import NO_MARKS, unknown
+from crible.reading.flows.analysis.marks import NO_MARKS, pending_in, unknown
 from crible.reading.flows.analysis.values import Class, Module, Value
 from crible.reading.flows.files import Files
 from crible.reading.flows.limits import MAX_TARGETS
@@ -49,6 +49,8 @@ class Symbols:
                 del self._known[key]
                 raise
         result: T = self._known[key]
+        if isinstance(result, Value) and pending_in(result.held):
+            del self._known[key]  # A later run may know more.
         return result
 
     def lookup(self, path: str, name: str) -> Value:

@@ -3,10 +3,9 @@
 from crible.reading.flows.analysis.marks import (
     NO_FACTS,
     NO_MARKS,
-    TRUSTED,
     Facts,
     both,
-    facts_about,
+    emptiness,
 )
 from crible.reading.flows.analysis.values import Value, constant
 
@@ -21,7 +20,7 @@ def implications(value: Value, known: Facts = NO_FACTS) -> tuple[Facts, Facts]:
     """The facts that hold where the value is true, and where it is false."""
     yes, no = value.implies or (NO_FACTS, NO_FACTS)
     if value.marks and not value.implies:
-        no = facts_about(value.marks, TRUSTED)  # What is empty can do no harm.
+        no = emptiness(value.marks)
     return both(known, yes), both(known, no)
 
 

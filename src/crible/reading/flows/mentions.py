@@ -1,0 +1,50 @@
+"""Finding names in a file's text, which costs far less than lowering it."""
+
+import re
+from collections.abc import Iterator
+
+from crible.reading.flows.files import Files
+from crible.reading.flows.outline import CONSTRUCTOR, TEMPLATE
+
+_WRITE = re.compile(
+    rb"(?:\[[^\]\n]{0,80}\]|\.\w+)?\s*(?::[^=\n]{1,80})?[+|?]{0,2}=(?![=>])"
+    rb"|\.(?:append|add|push|put|set|update|extend|insert|unshift|next)\w*\("
+)
+
+
+def occurrences(data: bytes, word: str) -> Iterator[tuple[int, int]]:
+    """Where a word stands whole: its first byte and its end."""
+    sought = word.encode(errors="replace")
+    at = data.find(sought)
+    while at >= 0 and sought:
+        end = at + len(sought)
+        edges = data[max(at - 1, 0) : at], data[end : end + 1]
+        if not any(edge.isalnum() or edge in (b"_", b"$") for edge in edges):
+            yield at, end
+        at = data.find(sought, end)
+
+
+def writers_of(files: Files, family: str, path: str, owner: str, name: str) -> list[int]:
+    """The pieces, other than its own declaration, whose text may assign a variable or change it."""
+    outline, data = files.outline(path), files.data(path)
+    members = outline.classes[owner].members if owner else outline.names
+    needs_dot = owner and family != "java"
+    mentions = list(occurrences(data, name))
+    writes = [
+        start
+        for start, end in mentions
+        if _WRITE.match(data, end) and (not needs_dot or data[start - 1 : start] == b".")
+    ]
+    found = {outline.piece_at(at) for at in writes}
+    if family == "javascript":  # `constructor(private name: Type)` assigns it.
+        found |= {outline.piece_at(at) for at, _ in mentions} & set(members.get(CONSTRUCTOR, ()))
+        templates = [path, *outline.templates] if TEMPLATE in members else []
+        if any(f')]="{name}'.encode() in files.data(one) for one in templates):
+            found.update(members[TEMPLATE])
+    return sorted(
+        number
+        for number in found
+        if number is not None and number not in members.get(name, ())
+        if outline.pieces[number].role != "script"
+        if not owner or outline.pieces[number].owner == owner
+    )
