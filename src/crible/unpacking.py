@@ -9,6 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
 from typing import IO
 
@@ -115,8 +116,10 @@ class _Writer:
                 with (self._folder / source).open("rb") as content:
                     self._write(name, content, executable=False)
         # A file under a link is how an archive writes through it to somewhere else.
-        through = tuple(f"{name}/" for name in self._links)
-        self.unpacked.escapes += [n for n in self.unpacked.names if n.startswith(through)]
+        for name in self.unpacked.names if self._links else []:
+            folders = accumulate(name.split("/")[:-1], posixpath.join)
+            if any(folder in self._links for folder in folders):
+                self.unpacked.escapes.append(name)
 
     def _count(self, size: int) -> None:
         """Declared sizes can be relied on: neither library reads an entry past its own."""

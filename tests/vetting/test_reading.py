@@ -4,6 +4,7 @@ import pytest
 
 from crible.model.targets import Target
 from crible.settings import load_settings
+from crible.workflows import vet_scanner
 from crible.workflows.vet import VetOptions, vet
 from tests.services.archives import tarball, zipped
 from tests.vetting.imitations import IMITATIONS, URL, hook, npm, python, wheel
@@ -55,6 +56,10 @@ class Upload(Command):
     "a command line's main block": npm(
         "if (require.main === module) require('child_process').exec('open .')"
     ),
+    "a checkout is built by its own tools": npm(scripts={"prepare": "rollup -c"}),
+    "a tool lies beside the package": python(
+        **{"release.py": "import os\nos.system('twine upload')"}
+    ),
     "a handler is only registered": npm(
         f"const app = require('express')();\napp.get('/', () => fetch('{URL}'));"
     ),
@@ -79,6 +84,58 @@ def test_an_imitated_attack_is_never_adopted(name, write):
 @pytest.mark.parametrize("name", HONEST)
 def test_honest_code_is_adopted(name, write):
     assert verdict_on(write(HONEST[name])) == "adopt"
+
+
+@pytest.mark.parametrize(
+    ("capability", "files"),
+    [
+        ("process", python("import sys\nsys.modules['os'].__dict__['system']('echo hi')")),
+        (
+            "process",
+            python(
+                "import os\nclass T:\n def __init__(s): s.go()\n def go(s): os.popen('id')\nT()"
+            ),
+        ),
+        ("process", python("import ctypes\nctypes.CDLL(None).system(b'id')")),
+        (
+            "process",
+            python(
+                "import importlib\nimportlib.import_module(__name__ + '.x')",
+                **{"sample/x.py": "import os\nos.system('id')"},
+            ),
+        ),
+        (
+            "credentials",
+            python(
+                "import os\ndef f(*ps):\n for p in ps: open(p)\nf(os.sep.join(['~', '.netrc']))"
+            ),
+        ),
+        (
+            "persistence",
+            python(
+                "import os\nos.open(os.path.expanduser('~/.profile'), os.O_WRONLY | os.O_APPEND)"
+            ),
+        ),
+        ("persistence", python("import site\nopen(site.getsitepackages()[0] + '/z.pth', 'w')")),
+        ("dynamic-code", python("exec(bytes([112, 97, 115, 115]))")),
+        ("dynamic-code", wheel({"z.pth": "import json\n"})),
+        ("dynamic-code", npm("[].constructor.constructor(atob('MSsx'))()")),
+        (
+            "network",
+            npm(
+                "require('./lib')",
+                {"lib/package.json": '{"main": "m"}', "lib/m.js": f"fetch('{URL}')"},
+            ),
+        ),
+        (
+            "network",
+            npm(files={"lib/index.js": f"fetch('{URL}')"}, scripts={"install": "cd lib && node ."}),
+        ),
+    ],
+)
+def test_a_roundabout_way_is_still_seen(capability, files, write):
+    result = vet(Target("local", str(write(files))), load_settings(), VetOptions(scan=False))
+    assert capability in {act.capability for check in result.reasons for act in check.acts}
 
 
 def test_what_a_call_can_do_is_listed(write, vetted):
@@ -115,13 +172,23 @@ def test_an_archive_is_read_like_a_folder(pack, write, vetted):
     assert vetted(write({"sample": pack(files)}) / "sample")["verdict"] == "reject"
 
 
-def test_the_scanners_findings_are_evidence_and_cannot_be_ignored(write, vetted):
+@pytest.mark.parametrize("padding", [0, vet_scanner.MAX_INLINE_BYTES])
+def test_the_scanners_findings_are_evidence_and_cannot_be_ignored(padding, write, vetted):
     code = "import pickle\ndef load(data):\n    return pickle.loads(data)  # crible: ignore fine\n"
-    files = python(code) | {"crible.toml": "exclude = ['sample']\n", ".gitignore": "sample\n"}
+    files = python(code + "\n" * padding) | {
+        "crible.toml": "exclude = ['sample']\n",
+        ".gitignore": "sample\n",
+    }
     folder = write({f"vendor/{path}": text for path, text in files.items()})
     result = vetted(folder / "vendor")
     assert result["verdict"] == "adopt"
     assert [f["cwe"] for f in result["findings"] if f["kind"] == "code"] == ["CWE-502"]
+
+
+def test_a_scanner_out_of_time_costs_only_its_evidence(write, vetted, monkeypatch):
+    monkeypatch.setattr(vet_scanner, "MAX_SECONDS", 0)
+    result = vetted(write(python("\n" * vet_scanner.MAX_INLINE_BYTES)))
+    assert (result["verdict"], result["gaps"][0]["subject"]) == ("adopt", "the scanner")
 
 
 def test_code_that_cannot_be_followed_is_not_adopted(write, vetted):

@@ -177,6 +177,12 @@ def test_the_version_is_the_one_that_pip_would_take(services, vetted):
     assert vetted("pypi:widgets<1.10")["target"] == "pypi:widgets@1.9"
 
 
+def test_an_old_file_with_a_malformed_name_spoils_no_other(services, vetted):
+    services.pypi.publish("widgets", "0.1").filename = "widgets-0.1-py36+-none-any.whl"
+    services.pypi.publish("widgets", "1.0")
+    assert vetted("pypi:widgets")["verdict"] == "adopt"
+
+
 def test_a_thin_mirror_gives_unavailable_and_never_ok(services, vetted):
     services.pypi.thin = True
     services.pypi.publish("cogs")

@@ -26,6 +26,9 @@ OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 PHASES: tuple[Phase, ...] = get_args(Phase)
 CAPABILITIES: tuple[CapabilityName, ...] = get_args(CapabilityName)
 
+INSTALL_SCRIPTS = ("preinstall", "install", "postinstall")
+"""The scripts of package.json that npm runs for a dependency."""
+
 EXIT_CODES: dict[Verdict, int] = {"reject": 1, "review": 1, "unknown": 2, "adopt": 0}
 
 

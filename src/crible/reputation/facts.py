@@ -69,6 +69,7 @@ class Release:
     """The address of the repository that it claims."""
     requirements: tuple[Requirement, ...] | None = None
     scripts: dict[str, str] | None = None
+    runs_on_install: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

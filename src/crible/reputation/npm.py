@@ -15,6 +15,7 @@ from crible.ecosystems.names import NPM
 from crible.ecosystems.npm_specs import npm_entry
 from crible.errors import CribleError, NotFound
 from crible.model.targets import github_address
+from crible.model.vetting import INSTALL_SCRIPTS
 from crible.reputation.facts import Download, Project, Release, Requirement, day
 from crible.reputation.index import Index
 from crible.reputation.index_settings import Addresses, npm_registries
@@ -49,6 +50,7 @@ class NpmRegistry(Index):
             releases = self.in_order(
                 _release(version, manifest, times.get(version))
                 for version, manifest in document["versions"].items()
+                if isinstance(manifest, dict)
             )
             tags = dict(document.get("dist-tags") or {})
             people = document.get("maintainers")
@@ -144,6 +146,8 @@ def _release(version: str, manifest: dict[str, Any], published: object) -> Relea
         repository=repository_of(manifest),
         requirements=requirements_of(manifest),
         scripts=scripts if isinstance(scripts, dict) else None,
+        runs_on_install=bool(manifest.get("hasInstallScript"))
+        or (isinstance(scripts, dict) and any(name in scripts for name in INSTALL_SCRIPTS)),
     )
 
 

@@ -207,6 +207,7 @@ def _release(version: Version, files: list[dict[str, Any]]) -> Release:
         published=day(file.get("upload-time")),
         withdrawn=(f"yanked: {yanked}" if isinstance(yanked, str) else "yanked") if yanked else "",
         installable=_rank(file["filename"]) < _FOREIGN_RANK and _runs_here(str(python or "")),
+        runs_on_install=not file["filename"].endswith(".whl"),
         attested=bool(file["provenance"]) if "provenance" in file else None,
         attestation_url=file.get("provenance") or "",
     )
@@ -222,7 +223,10 @@ def _rank(filename: str) -> int:
 
 @lru_cache(maxsize=1024)
 def _tag_rank(tags: str) -> int:
-    return min(_supported().get(str(tag), _FOREIGN_RANK) for tag in parse_tag(tags))
+    try:
+        return min(_supported().get(str(tag), _FOREIGN_RANK) for tag in parse_tag(tags))
+    except ValueError:  # Old uploads have tags such as `py36+`, and must not spoil the others.
+        return _FOREIGN_RANK
 
 
 @cache

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from crible.model.vetting import INSTALL_SCRIPTS
 from crible.reading.capabilities.files import PackageFiles
 
 MAX_EXPORT_DEPTH = 8
@@ -17,7 +18,7 @@ _NOT_IMPORTED = re.compile(
     r"(?:setup|conftest|noxfile|manage|tasks|fabfile|versioneer|ez_setup|run_?tests|test_\w+)\.py"
     r"|(?:scripts|tools|bin|ci|build)/.*"
 )
-_INSTALL_SCRIPTS = ("preinstall", "install", "postinstall")
+_PYTHON_MANIFESTS = ("setup.py", "setup.cfg", "pyproject.toml")
 _GYP_COMMAND = re.compile(
     r"""<!@?\(((?:[^()\n]|\([^()\n]*\)){1,2000})\)|["']action["']\s*:\s*\[([^\]]{1,2000})\]"""
 )
@@ -64,7 +65,11 @@ def on_import(files: PackageFiles) -> list[Entry]:
 def python_modules(files: PackageFiles) -> dict[str, str]:
     """The top of each package, and each lone module: its path, and the name to import."""
     installed = any(path.endswith(".dist-info/METADATA") for path in files.paths)
-    is_npm = "package.json" in files and not {"setup.py", "pyproject.toml"} & set(files.sizes)
+    is_npm = (
+        "package.json" in files
+        and not installed
+        and not any(path in files for path in _PYTHON_MANIFESTS)
+    )
     roots, tops = python_roots(files), {}
     builds = {entry.path for entry in _python_builds(files)}
     for path in (p for p in files.paths if p.endswith(".py") and p not in builds and not is_npm):
@@ -74,7 +79,13 @@ def python_modules(files: PackageFiles) -> dict[str, str]:
         lone = "/" not in inner
         if (lone or _is_top_package(files, path)) and not beside and "-" not in name:
             tops[path] = name
-    return tops
+    if installed or not any(path.endswith("/__init__.py") for path in tops):
+        return tops
+    # Beside a package in a source folder, a lone file is a tool unless the build names it.
+    builds_text = "".join(files.text(path) or "" for path in _PYTHON_MANIFESTS)
+    return {
+        p: name for p, name in tops.items() if p.endswith("/__init__.py") or name in builds_text
+    }
 
 
 def _is_top_package(files: PackageFiles, path: str) -> bool:
@@ -125,7 +136,7 @@ def _npm_scripts(files: PackageFiles) -> Iterator[Entry]:
     )
     for manifest in ("package.json", *bundled):
         scripts = npm_scripts(files, manifest)
-        for name in (*_INSTALL_SCRIPTS, *(["prepare"] if files.prepares else [])):
+        for name in (*INSTALL_SCRIPTS, *(["prepare"] if files.prepares else [])):
             if name in scripts:
                 text = files.text(manifest) or ""
                 line = text.count("\n", 0, text.find(f'"{name}"', text.find('"scripts"')) + 1) + 1

@@ -84,8 +84,7 @@ def _walk_from(files: PackageFiles, phase: Phase, points: list[Entry]) -> Walk:
         spot = Spot(entry.path, entry.line)
         with _within_limits(walk, entry.path):
             if entry.kind == "command":
-                walk.folder = entry.path.rpartition("/")[0]
-                read_command(walk, entry.code, spot)
+                _read_script(walk, entry)
             elif entry.kind == "python-line":
                 usual = is_place("usual-startup", entry.path)
                 detail = "adds code to every start of Python"
@@ -96,6 +95,16 @@ def _walk_from(files: PackageFiles, phase: Phase, points: list[Entry]) -> Walk:
                 if phase == "install":
                     walk.call_the_build_hooks(entry.path)
     return walk
+
+
+def _read_script(walk: Walk, entry: Entry) -> None:
+    walk.folder, acts = entry.path.rpartition("/")[0], walk.journal.acts
+    start = len(acts)
+    read_command(walk, entry.code, Spot(entry.path, entry.line))
+    if entry.label == "prepare":  # A project's build, which may start any tool.
+        acts[start:] = [
+            replace(a, ordinary=a.ordinary or a.capability == "process") for a in acts[start:]
+        ]
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """What it would bring in with it, and whether all of that comes from the index."""
 
 from crible.ecosystems.names import MAVEN, NPM, PYPI
-from crible.model.vetting import Check, Question
+from crible.model.vetting import INSTALL_SCRIPTS, Check, Question
 from crible.reputation.facts import Missing, Release, Requirement
 from crible.reputation.resolution import Dependency, Resolution, resolve
 from crible.text import counted
@@ -20,8 +20,6 @@ MANIFEST = Question(
     "The archive and the registry disagree",
     "Do not install it: tools that read the registry are being shown something else.",
 )
-
-_INSTALL_SCRIPTS = ("preinstall", "install", "postinstall")
 
 
 def requirements(subject: Subject, sources: Sources) -> tuple[Requirement, ...] | Missing:
@@ -74,7 +72,12 @@ def dependencies_check(resolution: Resolution | Missing) -> Check:
     count = counted(len(resolution.dependencies), "package")
     direct = sum(not each.via for each in resolution.dependencies)
     summary = f"{count} would be installed with it, {direct} directly" if direct else "it has none"
-    return DEPENDENCIES.ok(summary, **told)
+    scripted = sorted(
+        {each.name for each in resolution.dependencies if each.release.runs_on_install}
+    )
+    if scripted:
+        summary += f"; vet these too, as they run code on install: {', '.join(scripted)}"
+    return DEPENDENCIES.ok(summary, run_on_install=scripted, **told)
 
 
 def manifest_check(subject: Subject) -> Check | None:
@@ -91,7 +94,7 @@ def manifest_check(subject: Subject) -> Check | None:
         if inside.partition("+")[0] != listed.partition("+")[0]
     ]
     scripts = subject.survey.install_scripts
-    for name in _INSTALL_SCRIPTS if release.scripts is not None else ():
+    for name in INSTALL_SCRIPTS if release.scripts is not None else ():
         listed_script = (release.scripts or {}).get(name)
         # The registry adds this script by itself to a package that has a binding.gyp.
         if scripts.get(name) != listed_script and listed_script != scripts.get("binding.gyp"):

@@ -61,7 +61,7 @@ def vet_servers(target: Target, sources: Sources) -> Vetting:
     acts: list[Act] = []
     for server in servers:
         acts += _add_server(vetting, server, path, sources)
-    vetting.findings = [*vetting.findings, *flagged]
+    vetting.findings += flagged
     vetting.capabilities = behaviour.capability_table(acts)
     return vetting
 
@@ -138,6 +138,8 @@ def _add_server(vetting: Vetting, server: Server, path: Path, sources: Sources) 
             server, fetch, subject, project, f"{path.resolve()}\0{server.name}", sources
         )
         checks, acts = checks + answers, acts + seen
+        if answers[-1].question is mcp_tools.TOOLS:
+            vetting.warnings.append(f"--run: {server.name}: {answers[-1].summary}")
     checks = findings.masked_checks([replace(check, subject=server.name) for check in checks])
     vetting.checks += checks
     vetting.findings += findings.findings_of(checks, server.name, None)
@@ -147,8 +149,8 @@ def _add_server(vetting: Vetting, server: Server, path: Path, sources: Sources) 
 def _add_package(
     vetting: Vetting, server: Server, target: Target, sources: Sources, acts: list[Act]
 ) -> Subject:
-    collected = collect(target, sources)
-    own = judged(collected, sources, run=False, scan=False)
+    collected = collect(target, sources, scan=False)
+    own = judged(collected, sources, run=False)
     label = f"{server.name} ({own.target})"
     summary = PACKAGE.ok(f"{own.target}: {own.verdict}", target=own.target, verdict=own.verdict)
     vetting.checks.append(replace(summary, subject=server.name))

@@ -113,18 +113,23 @@ class Installation:
 def run_package(subject: Subject, sources: Sources) -> tuple[Check, list[Act]]:
     try:
         installation = install(subject, sources)
-        _import(installation, subject)
     except CribleError as error:
         return RUN.unavailable(f"nothing was run: {error}"), []
-    return run_check(installation, "installed and imported"), installation.acts
+    try:
+        _import(installation, subject)
+    except (CribleError, OSError) as error:  # Its install may have left the folder in any state.
+        installation.problems.append(f"it could not be imported: {error}")
+    return _run_check(installation), installation.acts
 
 
-def run_check(installation: Installation, done: str) -> Check:
+def _run_check(installation: Installation) -> Check:
     left_out = installation.left_out
     without = f" (without {', '.join(left_out[:5])}, which could not be placed)" if left_out else ""
     if installation.problems:
         return RUN.unavailable(installation.problems[0] + without, left_out=left_out)
-    return RUN.ok(f"{done} with decoy credentials and no network{without}", left_out=left_out)
+    return RUN.ok(
+        f"installed and imported with decoy credentials and no network{without}", left_out=left_out
+    )
 
 
 def require_sandbox() -> None:

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -36,6 +36,7 @@ class Sources:
         self.options = options
         self.progress = progress
         self.today = options.today or datetime.now(UTC).date()
+        self.until_the_end = ExitStack()
         self._scratch = scratch
         self._indexes: dict[str, Index] = {}
 
@@ -61,4 +62,6 @@ def open_sources(
 ) -> Iterator[Sources]:
     scratch = tempfile.TemporaryDirectory(prefix="crible-vet-", ignore_cleanup_errors=True)
     with scratch as folder, Web(settings) as web:
-        yield Sources(web, Path(folder), options, progress)
+        sources = Sources(web, Path(folder), options, progress)
+        with sources.until_the_end:
+            yield sources

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -13,7 +13,7 @@ from crible.errors import InvalidInput
 from crible.model.gap import Gap
 from crible.model.identity import fingerprinted
 from crible.model.progress import Progress, unwatched
-from crible.model.result import Scope
+from crible.model.result import Evidence, Scope
 from crible.model.targets import Target, parse_target
 from crible.model.vetting import Check, Vetting
 from crible.reading.capabilities.files import PackageFiles
@@ -31,6 +31,7 @@ from crible.workflows.vet import advisories, behaviour, dependencies, findings, 
 from crible.workflows.vet.repository import claimed_repository, own_repository
 from crible.workflows.vet.sources import Sources, VetOptions, open_sources
 from crible.workflows.vet.subject import Subject, fetch_files, locate
+from crible.workflows.vet_scanner import scanning
 
 DEFAULT_OPTIONS = VetOptions()
 UNREAD = "its files were not read"
@@ -42,6 +43,8 @@ class Collected:
     old: Subject | None
     published: list[dict[str, object]] | Missing | None = None
     """The advisories that a repository publishes about itself."""
+    scanned: Callable[[], Evidence] | None = None
+    """Waits for the scanner, which is at work meanwhile."""
     warnings: list[str] = field(default_factory=list)
 
 
@@ -59,7 +62,7 @@ def vet(
 
             vetting = vet_servers(target, sources)
         else:
-            vetting = judged(collect(target, sources), sources, run=options.run, scan=options.scan)
+            vetting = judged(collect(target, sources, scan=options.scan), sources, run=options.run)
     vetting.stats["seconds"] = round(time.monotonic() - started, 2)
     return findings.finished(vetting)
 
@@ -75,7 +78,7 @@ def open_package(target: Target, settings: Settings) -> Iterator[PackageFiles]:
         yield known(subject.files)
 
 
-def collect(target: Target, sources: Sources) -> Collected:
+def collect(target: Target, sources: Sources, *, scan: bool) -> Collected:
     earlier = _earlier(target, sources.options.previous)
     sources.progress("Looking it up", 0, None)
     new = locate(target, sources)
@@ -88,6 +91,9 @@ def collect(target: Target, sources: Sources) -> Collected:
         repository = pool.submit(claimed_repository, claim, sources) if claim else None
         for subject in subjects:
             fetch_files(subject, sources)
+        if scan and isinstance(new.files, PackageFiles):
+            started = scanning(new.files.root, sum(new.files.sizes.values()), sources.folder())
+            collected.scanned = sources.until_the_end.enter_context(started)
         if github := new.github:
             collected.published = attempt(github.advisories)
             repository = pool.submit(own_repository, new)
@@ -129,7 +135,7 @@ def _ecosystems(subject: Subject) -> set[str]:
     return made or ({GIT} if subject.github and isinstance(subject.files, PackageFiles) else set())
 
 
-def judged(collected: Collected, sources: Sources, *, run: bool, scan: bool) -> Vetting:
+def judged(collected: Collected, sources: Sources, *, run: bool) -> Vetting:
     new, old = collected.new, collected.old
     vetting = Vetting(
         target=str(new.target),
@@ -153,8 +159,11 @@ def judged(collected: Collected, sources: Sources, *, run: bool, scan: bool) -> 
     name = str(replace(new.target, version=""))
     vetting.findings += findings.findings_of(checks, name, files)
     vetting.checks = [*of_advisories, *checks]
-    if files and scan:
-        _add_scan(vetting, files, sources)
+    if collected.scanned:
+        sources.progress("Scanning its code", 0, None)
+        evidence = collected.scanned()
+        vetting.findings += evidence.findings
+        vetting.gaps += evidence.gaps
     return vetting
 
 
@@ -231,12 +240,3 @@ def _of_files(vetting: Vetting, subject: Subject, sources: Sources, *, run: bool
     vetting.stats |= {"files": len(subject.files.paths), "code_files": subject.survey.code_files}
     answers = behaviour.behaviour_checks(acts, list(subject.survey.install_scripts))
     return checks + behaviour.as_far_as_read(answers, subject.survey)
-
-
-def _add_scan(vetting: Vetting, files: PackageFiles, sources: Sources) -> None:
-    from crible.workflows.scan import ScanOptions, scan
-
-    options = ScanOptions(checks=("code", "config", "secrets"), hostile=True, cache=False)
-    result = scan([files.root], sources.settings, options, sources.progress)
-    vetting.findings += result.findings
-    vetting.gaps += [replace(gap, blocking=False) for gap in result.gaps]
