@@ -19,7 +19,7 @@ FLAGGED_TARGET = 10
 def score(card: Scorecard, language: str, judged: list[Outcome]) -> None:
     flaws = [one for one in judged if one.mark in ("flaw", "lead", "missed")]
     sound = [one for one in judged if one.mark in ("safe", "false alarm")]
-    found = sum(one.reported in ("flaw", "lead") for one in flaws)
+    found = sum(one.reported in ("flaw", one.mark) for one in flaws)
     flagged = sum(one.reported != "nothing" for one in sound)
     share = 100 * found / len(flaws)
     card.at_least(f"{language}: {found} of {len(flaws)} flaws found", share, FOUND_TARGET, "%")

@@ -9,6 +9,7 @@ from crible.rules.loader import load_rules
 from crible.workflows.scan_texts import scan_texts
 
 CORPUS = Path(__file__).with_name("corpus")
+LANGUAGES = ("java", "javascript", "python")
 _MARK = re.compile(r"\b(flaw|lead|safe|missed|false alarm): (CWE-\d+)")
 
 
@@ -28,6 +29,8 @@ class Outcome:
             return self.reported == expected[self.mark]
         if self.mark == "false alarm":
             return self.reported != "nothing"
+        if self.mark == "missed":
+            return self.reported != "flaw"
         return self.reported in ("nothing", "hint")
 
 
@@ -37,7 +40,13 @@ def rules():
 
 
 def cases():
-    return sorted(CORPUS.glob("*/*"))
+    batches = [CORPUS, *sorted(CORPUS.glob("independent/*"))]
+    return [
+        case
+        for batch in batches
+        for language in LANGUAGES
+        for case in sorted(batch.glob(f"{language}/*"))
+    ]
 
 
 def files_of(case):

@@ -1,0 +1,5 @@
+package depot.support;
+
+public interface Relay {
+    String pass(String text);
+}
