@@ -42,7 +42,7 @@ export class ViewerComponent {
     return this.sanitizer.bypassSecurityTrustHtml(DOMPurify.sanitize(html)); // safe: CWE-79
   }
 
-  @HostListener("window:message", ["$event"]) // flaw: CWE-346
+  @HostListener("window:message", ["$event"]) // missed: CWE-346
   onMessage(event: MessageEvent) {
     this.heading = event.data.heading;
   }

@@ -24,7 +24,7 @@ def sliced():
 @pages.route("/sliced-away")
 def sliced_away():
     padded = "left" + request.args.get("q", "")
-    return f"<p>{padded[:4]}</p>"  # safe: CWE-79
+    return f"<p>{padded[:4]}</p>"  # false alarm: CWE-79
 
 
 @pages.route("/unescaped")

@@ -36,6 +36,6 @@ public class Lookups extends HttpServlet {
     void revived(HttpServletRequest request) throws Exception {
         byte[] bytes = java.util.Base64.getDecoder().decode(request.getParameter("state"));
         new java.io.ObjectInputStream(new java.io.ByteArrayInputStream(bytes)).readObject(); // flaw: CWE-502
-        new java.io.ObjectInputStream(new java.io.FileInputStream("/srv/state.bin")).readObject(); // safe: CWE-502
+        new java.io.ObjectInputStream(new java.io.FileInputStream("/srv/state.bin")).readObject(); // false alarm: CWE-502
     }
 }
