@@ -149,6 +149,17 @@ def test_a_module_of_a_maven_build_is_matched_by_its_own_coordinates(services, a
     assert (result["verdict"], result["findings"][0]["file_path"]) == ("reject", "core/pom.xml")
 
 
+def test_a_monorepo_needs_what_its_packages_need(services, vetted):
+    services.npm.publish("cogs")
+    files = {
+        "package.json": '{"private": true}',
+        "a/package.json": '{"name": "a", "dependencies": {"b": "1.0.0", "cogs": "*"}}',
+        "b/package.json": '{"name": "b"}',
+    }
+    services.github.add("acme/widgets", files)
+    assert [each["name"] for each in vetted("acme/widgets")["packages"]] == ["a", "b", "cogs"]
+
+
 def test_a_c_library_is_unknown_until_something_covers_it(services, vetted):
     repository = services.github.add("acme/widgets", C_LIBRARY, tags=["v1.0", "v1.2"])
     assert vetted("acme/widgets@1.0")["verdict"] == "unknown"

@@ -211,9 +211,11 @@ def _checks(checks: list[Check], pen: Pen) -> str:
     width = max((len(check.id) for check in checks), default=0)
     lines, skipped = [], defaultdict(list)
     for check in sorted(checks, key=lambda each: OUTCOMES.index(each.outcome)):
+        # Of the package behind an MCP server, only what is wrong is spelled out.
+        brief = check.subject and not check.id.startswith("mcp-")
         if check.outcome == "unavailable":
-            skipped[_sentence(check)].append(check.id)
-        elif check.alarming or not check.subject:
+            skipped[f"for {check.subject}" if brief else _sentence(check)].append(check.id)
+        elif check.alarming or not brief:
             first, *rest = wrapped(_sentence(check), pen, width + 10)
             outcome = pen(f"{check.outcome:8}", _OUTCOME_STYLES[check.outcome])
             lines += [f"{outcome}{pen(f'{check.id:{width}}')}  {first.lstrip()}", *rest]

@@ -3,12 +3,12 @@
 import re
 import shlex
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
-from crible.reading.capabilities import texts
+from crible.reading.capabilities import file_effects, texts
+from crible.reading.capabilities.call import Call
 from crible.reading.capabilities.journal import Journal, Spot
 from crible.reading.capabilities.knowledge import folder_in_variable, is_place
 from crible.reading.capabilities.shell import read_command, run_own_file
@@ -18,9 +18,9 @@ from crible.reading.capabilities.values import (
     ENVIRONMENT,
     HOLE,
     MAX_API_CHARS,
-    MAX_TEXT_CHARS,
     SECRET,
     UNKNOWN,
+    Arguments,
     Namespace,
     Value,
     derived,
@@ -33,7 +33,7 @@ from crible.reading.capabilities.values import (
 )
 
 if TYPE_CHECKING:
-    from crible.reading.capabilities.reader import Arguments, Reader
+    from crible.reading.capabilities.reader import Reader
 
 MAX_ALTERNATIVES = 4
 """Of the texts that a command or a piece of code may be, this many are read."""
@@ -43,52 +43,13 @@ _ENCODINGS = ("base64", "base64url", "hex")
 _INSTALL_STEP = re.compile("install|build|bdist|develop|egg_info|dist_info|editable_wheel")
 
 
-@dataclass(frozen=True, slots=True)
-class _Call:
-    reader: "Reader"
-    name: str
-    arguments: "Arguments"
-    node: Node
-    scope: Namespace
-
-    @property
-    def journal(self) -> Journal:
-        return self.reader.journal
-
-    @property
-    def spot(self) -> Spot:
-        return self.reader.spot(self.node)
-
-    @property
-    def first(self) -> Value:
-        return self.arguments.at(0, "args", "file", "path", "url", "name", "key")
-
-    def result(self, *marks: str) -> Value:
-        """An object that only its origin names, handed also to any function among the arguments."""
-        result = Value(apis=(f"{self.name}()",)).marked(*marks)
-        self.reader.call_back(_functions_of(self.arguments), result, self.node, self.scope)
-        return result
-
-
 def of_api(
-    reader: "Reader", name: str, arguments: "Arguments", node: Node, scope: Namespace
+    reader: "Reader", name: str, arguments: Arguments, node: Node, scope: Namespace
 ) -> Value:
     if role := reader.apis.role(name):
-        return _ROLES[role](_Call(reader, name, arguments, node, scope))
+        return _ROLES[role](Call(reader, name, arguments, node, scope))
     apis = (f"{name}()",) if len(name) < MAX_API_CHARS else ()
     return Value(apis=apis, marks=marks_of(arguments.values))
-
-
-def of_method(
-    reader: "Reader", owner: Value, name: str, arguments: "Arguments", node: Node
-) -> Value:
-    """A method of a text or a list. pathlib's paths are texts here, and can be opened."""
-    spot = reader.spot(node)
-    if name in ("write_text", "write_bytes") or (name == "open" and _writes(arguments, 0)):
-        return _write(reader.journal, spot, owner)
-    if name in ("read_text", "read_bytes", "open"):
-        return _read(reader, spot, owner)
-    return texts.after_method(owner, name, arguments.values)
 
 
 def variable(journal: Journal, spot: Spot, name: Value) -> Value:
@@ -99,26 +60,21 @@ def variable(journal: Journal, spot: Spot, name: Value) -> Value:
     return text(*folders).marked(*marks, *name.marks & {ENVIRONMENT})
 
 
-def _functions_of(arguments: "Arguments") -> "Arguments":
-    functions = [value._replace(apis=()) for value in arguments.values if value.objects]
-    return type(arguments)(functions)
-
-
 def _strings_in(values: list[Value]) -> list[str]:
     """Texts among the arguments, and one level down: `(host, port)`, `{hostname: …}`."""
     found = [each for value in values[:1] for each in (*value.texts, *element(value).texts)]
     return found + [each for value in values[1:] for each in value.texts if "://" in each[:8]]
 
 
-def _network(call: _Call) -> Value:
+def _network(call: Call) -> Value:
     hosts = call.journal.contacts(call.spot, call.name, _strings_in(call.arguments.values))
     _note_sent(call, marks_of(call.arguments.values), hosts or sorted(call.reader.hosts))
     if call.name.endswith("urlretrieve"):
-        _write(call.journal, call.spot, call.arguments.at(1, "filename"))
+        file_effects.write(call.journal, call.spot, call.arguments.at(1, "filename"))
     return call.result(DOWNLOADED)
 
 
-def _note_sent(call: _Call, marks: frozenset[str], hosts: list[str]) -> None:
+def _note_sent(call: Call, marks: frozenset[str], hosts: list[str]) -> None:
     for mark in sorted(marks):
         if mark == ENVIRONMENT:
             call.journal.sends(call.spot, "every environment variable", [])
@@ -126,7 +82,7 @@ def _note_sent(call: _Call, marks: frozenset[str], hosts: list[str]) -> None:
             call.journal.sends(call.spot, mark.removeprefix(SECRET), hosts)
 
 
-def _process(call: _Call) -> Value:
+def _process(call: Call) -> Value:
     head, rest = call.first, call.arguments.at(1)
     words = list(head.items.values) if head.items and not head.texts else [head]
     if rest.items:
@@ -143,7 +99,7 @@ def _process(call: _Call) -> Value:
     return call.result(*output)
 
 
-def _note_hidden(call: _Call, code: Value, what: str) -> bool:
+def _note_hidden(call: Call, code: Value, what: str) -> bool:
     """Called code may decode its caller's data. Only its own encoded text is hidden there."""
     automatic = call.journal.phase != "call"
     if DOWNLOADED in code.marks and automatic:
@@ -157,7 +113,7 @@ def _note_hidden(call: _Call, code: Value, what: str) -> bool:
     return True
 
 
-def _evaluate(call: _Call) -> Value:
+def _evaluate(call: Call) -> Value:
     code = call.arguments.values[-1] if call.name == "Function" and call.arguments.values else None
     code = code or call.first
     if not _note_hidden(call, code, "code"):
@@ -167,12 +123,12 @@ def _evaluate(call: _Call) -> Value:
     return UNKNOWN
 
 
-def _unpickle(call: _Call) -> Value:
+def _unpickle(call: Call) -> Value:
     _note_hidden(call, call.first, "a pickle")
     return derived([call.first])
 
 
-def _run_file(call: _Call) -> Value:
+def _run_file(call: Call) -> Value:
     walk = call.reader.walk
     paths = [each for value in call.arguments.positional[:2] for each in value.texts]
     own = [path for each in paths if (path := walk.own_file(each))]
@@ -185,14 +141,14 @@ def _run_file(call: _Call) -> Value:
     return UNKNOWN
 
 
-def _load_module(call: _Call) -> Value:
+def _load_module(call: Call) -> Value:
     if DECODED in call.first.marks:
         _note_hidden(call, call.first, "a module")
     names = [name for name in call.first.texts if HOLE not in name]
     return either([call.reader.load(name, call.spot) for name in names])
 
 
-def _load_top(call: _Call) -> Value:
+def _load_top(call: Call) -> Value:
     """`__import__("a.b")` gives `a`, unless it is asked for names."""
     module = _load_module(call)
     if call.arguments.at(3, "fromlist") is not UNKNOWN or not call.first.texts:
@@ -200,26 +156,26 @@ def _load_top(call: _Call) -> Value:
     return call.reader.load(call.first.text.partition(".")[0], call.spot)
 
 
-def _native(call: _Call) -> Value:
+def _native(call: Call) -> Value:
     builds = call.name.endswith(("Extension", "cythonize"))
     detail = "compiles an extension" if builds else f"loads a library ({call.name})"
     call.journal.note("native-code", call.spot, detail, ordinary=True)
     return call.result()
 
 
-def _setup(call: _Call) -> Value:
+def _setup(call: Call) -> Value:
     for table in call.arguments.named.get("cmdclass", UNKNOWN).objects:
         steps = (value for name, value in table.names.items() if _INSTALL_STEP.match(name))
         call.reader.walk.build_commands += steps
     return UNKNOWN
 
 
-def _vault(call: _Call) -> Value:
+def _vault(call: Call) -> Value:
     call.journal.note("credentials", call.spot, f"reads stored passwords ({call.name})")
     return call.result()
 
 
-def _plant(call: _Call) -> Value:
+def _plant(call: Call) -> Value:
     key = call.arguments.at(0)
     starts = call.name.startswith("crontab") or any(is_place("persistence", t) for t in key.texts)
     capability = "persistence" if starts else "write-outside"
@@ -227,81 +183,34 @@ def _plant(call: _Call) -> Value:
     return UNKNOWN
 
 
-def _getenv(call: _Call) -> Value:
+def _getenv(call: Call) -> Value:
     return either([variable(call.journal, call.spot, call.first), call.arguments.at(1, "default")])
 
 
-def _writes(arguments: "Arguments", position: int) -> bool:
-    mode = arguments.at(position, "mode", "flags")
-    flagged = any(name.endswith(("O_WRONLY", "O_RDWR")) for name in mode.apis)
-    return flagged or any(re.search("[wax+]", letters) for letters in mode.texts)
-
-
-def _read(reader: "Reader", spot: Spot, path: Value) -> Value:
-    """The content, where the file is the package's own: it may be code that is about to be run."""
-    marks = [mark for each in path.texts for mark in reader.journal.reads(spot, each)]
-    own = reader.walk.own_file(path.text)
-    if own and reader.walk.files.sizes[own] < MAX_TEXT_CHARS:
-        return text(reader.walk.files.text(own) or "").marked(*marks)
-    return UNKNOWN.marked(*marks)
-
-
-def _write(journal: Journal, spot: Spot, path: Value) -> Value:
-    for each in path.texts:
-        journal.writes(spot, each)
-    return UNKNOWN
-
-
-def _open(call: _Call) -> Value:
-    return _write_file(call) if _writes(call.arguments, 1) else _read_file(call)
-
-
-def _read_file(call: _Call) -> Value:
-    content = _read(call.reader, call.spot, call.first)
-    call.reader.call_back(_functions_of(call.arguments), content, call.node, call.scope)
-    return content
-
-
-def _write_file(call: _Call) -> Value:
-    _write(call.journal, call.spot, call.first)
-    return call.result()
-
-
-def _copy(call: _Call) -> Value:
-    _read(call.reader, call.spot, call.first)
-    return _write(call.journal, call.spot, call.arguments.at(1, "dst"))
-
-
-def _list(call: _Call) -> Value:
-    for folder in call.first.texts:
-        call.journal.reads(call.spot, folder)
-    return call.result()
-
-
-def _decode(call: _Call) -> Value:
+def _decode(call: Call) -> Value:
     if call.name != "codecs.decode":
         return texts.decoded(call.first, call.name)
     scheme = call.arguments.at(1, "encoding").text
     return call.first if re.match("utf|ascii|latin", scheme) else texts.decoded(call.first, scheme)
 
 
-def _buffer(call: _Call) -> Value:
+def _buffer(call: Call) -> Value:
     if call.first.items and not call.first.texts:
         return texts.characters(call.first.items.values)
     scheme = call.arguments.at(1).text
     return texts.decoded(call.first, scheme) if scheme in _ENCODINGS else call.first
 
 
-def _same(call: _Call) -> Value:
+def _same(call: Call) -> Value:
     return call.first.marked(*marks_of(call.arguments.values))
 
 
-def _member(call: _Call) -> Value:
+def _member(call: Call) -> Value:
     owner, name = call.first, call.arguments.at(1)
     return call.reader.indexed(owner, name, call.node) if name.texts else derived([owner])
 
 
-def _callback(call: _Call) -> Value:
+def _callback(call: Call) -> Value:
     given = element(call.arguments.at(1)) if call.name == "map" else UNKNOWN
     if call.name != "Promise":
         return derived([call.reader.call_back(call.arguments, given, call.node, call.scope)])
@@ -312,7 +221,8 @@ def _callback(call: _Call) -> Value:
     return UNKNOWN.marked(DOWNLOADED) if downloads else UNKNOWN
 
 
-_ROLES: dict[str, Callable[[_Call], Value]] = {
+_ROLES: dict[str, Callable[[Call], Value]] = {
+    **file_effects.ROLES,
     "network": _network,
     "process": _process,
     "evaluate": _evaluate,
@@ -325,12 +235,6 @@ _ROLES: dict[str, Callable[[_Call], Value]] = {
     "vault": _vault,
     "plant": _plant,
     "getenv": _getenv,
-    "open": _open,
-    "read": _read_file,
-    "write": _write_file,
-    "copy": _copy,
-    "list": _list,
-    "archive": lambda call: _read(call.reader, call.spot, call.arguments.at(2, "root_dir")),
     "site": lambda call: either([text(_SITE), sequence([text(_SITE)])]),
     "decode": _decode,
     "buffer": _buffer,

@@ -9,10 +9,11 @@ from tree_sitter import Node
 from crible.model.source import SourceFile
 from crible.reading.capabilities import effects, texts
 from crible.reading.capabilities.journal import Spot
-from crible.reading.capabilities.reader import RESULT, Arguments, Reader
+from crible.reading.capabilities.reader import RESULT, Reader
 from crible.reading.capabilities.values import (
     PACKAGE,
     UNKNOWN,
+    Arguments,
     Namespace,
     Value,
     added,

@@ -1,6 +1,5 @@
 """The dry run of a Python file."""
 
-import posixpath
 import re
 import unicodedata
 from typing import ClassVar
@@ -10,10 +9,12 @@ from tree_sitter import Node
 from crible.model.source import SourceFile
 from crible.reading.capabilities import texts
 from crible.reading.capabilities.journal import Spot
-from crible.reading.capabilities.reader import RESULT, Arguments, Reader
+from crible.reading.capabilities.python_imports import imported
+from crible.reading.capabilities.reader import RESULT, Reader
 from crible.reading.capabilities.values import (
     PACKAGE,
     UNKNOWN,
+    Arguments,
     Namespace,
     Value,
     added,
@@ -52,38 +53,7 @@ class PythonReader(Reader):
         return self.scope.value
 
     def load(self, name: str, spot: Spot) -> Value:
-        relative = name.lstrip(".")
-        parts = relative.split(".") if relative else []
-        if level := len(name) - len(relative):
-            folder = posixpath.normpath(posixpath.join(self.path, *[".."] * level))
-            return self._descend("" if folder == "." else f"{folder}/", parts)
-        beside = [posixpath.dirname(self.path) + "/"] if self.main else []
-        for root in [*beside, *self.walk.roots] if parts else []:
-            if any(self._file_of(root + "/".join(parts[:n])) for n in {1, len(parts)}):
-                own = self._descend(root, parts)
-                # A file named after a library may or may not be the one that Python finds.
-                return either([own, api(name)]) if len(parts) == 1 else own
-        return self.library(name, spot)
-
-    def _file_of(self, stem: str) -> str | None:
-        paths = (f"{stem}/__init__.py".lstrip("/"), f"{stem}.py")
-        return next((path for path in paths if path in self.walk.files), None)
-
-    def _descend(self, folder: str, parts: list[str]) -> Value:
-        if not self.walk.follow:
-            return UNKNOWN
-        module = self._module(folder.rstrip("/")) if not parts else UNKNOWN
-        for part in parts:
-            parent = self._module(folder.rstrip("/")) if folder not in self.walk.roots else UNKNOWN
-            module = self._module(folder + part)
-            self.store(parent, part, module)
-            folder += f"{part}/"
-        return module
-
-    def _module(self, stem: str) -> Value:
-        if path := self._file_of(stem):
-            return self.walk.module(path, "python")
-        return self.walk.packages.setdefault(stem, Namespace()).value
+        return imported(self, name, spot)
 
     def walk_body(
         self, function: Namespace, scope: Namespace, arguments: Arguments, receiver: Value

@@ -8,20 +8,21 @@ path that is built in pieces are both seen for what they are.
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from tree_sitter import Node
 
 from crible.model.source import SourceFile
-from crible.reading.capabilities import effects, texts
+from crible.reading.capabilities import effects, file_effects, texts
 from crible.reading.capabilities.journal import Spot, host_in
 from crible.reading.capabilities.knowledge import apis
 from crible.reading.capabilities.values import (
     ENVIRONMENT,
     MAX_API_CHARS,
     MAX_APIS,
+    MAX_ITEMS,
     UNKNOWN,
+    Arguments,
     Namespace,
     Value,
     derived,
@@ -35,7 +36,6 @@ from crible.reading.syntax import parse
 
 MAX_CALL_DEPTH = 100
 MAX_BASE_DEPTH = 6
-MAX_ITEMS = 100
 REREAD_BYTES = 4000
 """A function is walked again for new arguments until this much of it has been read in all."""
 MARKED_WALKS = 4
@@ -45,24 +45,6 @@ LOADER_WALKS = 500
 
 RESULT = "<result>"
 _GROWS = frozenset({"append", "push", "extend", "update", "add", "insert", "set", "add_header"})
-
-
-@dataclass(slots=True)
-class Arguments:
-    positional: list[Value] = field(default_factory=list)
-    named: dict[str, Value] = field(default_factory=dict)
-
-    @property
-    def values(self) -> list[Value]:
-        return [*self.positional, *self.named.values()]
-
-    def add(self, value: Value, *, spread: bool) -> None:
-        self.positional += value.items.values[:MAX_ITEMS] if spread and value.items else [value]
-
-    def at(self, position: int, *names: str) -> Value:
-        if position < len(self.positional):
-            return self.positional[position]
-        return next((self.named[name] for name in names if name in self.named), UNKNOWN)
 
 
 class Reader(ABC):
@@ -245,7 +227,7 @@ class Reader(ABC):
         if name in self.apis.callers and not method.objects:
             results.append(self.call_back(arguments, element(owner), node, scope))
         if owner.texts or owner.items:
-            results.insert(0, effects.of_method(self, owner, name, arguments, node))
+            results.insert(0, file_effects.of_method(self, owner, name, arguments, node))
         if owner.marks and not owner.objects and name != "get":
             results.append(derived([owner]))
         return either(results)

@@ -24,6 +24,7 @@ SECRET = "secret:"
 MAX_TEXTS = 32
 MAX_APIS = 6
 MAX_OBJECTS = 6
+MAX_ITEMS = 100
 MAX_API_CHARS = 100
 MAX_TEXT_CHARS = 200_000
 
@@ -82,6 +83,24 @@ class Namespace:
         while scope is not None and name not in scope.names:
             scope = scope.parent
         return scope
+
+
+@dataclass(slots=True)
+class Arguments:
+    positional: list[Value] = field(default_factory=list)
+    named: dict[str, Value] = field(default_factory=dict)
+
+    @property
+    def values(self) -> list[Value]:
+        return [*self.positional, *self.named.values()]
+
+    def add(self, value: Value, *, spread: bool) -> None:
+        self.positional += value.items.values[:MAX_ITEMS] if spread and value.items else [value]
+
+    def at(self, position: int, *names: str) -> Value:
+        if position < len(self.positional):
+            return self.positional[position]
+        return next((self.named[name] for name in names if name in self.named), UNKNOWN)
 
 
 def text(*texts: str) -> Value:

@@ -1,6 +1,6 @@
 """What it would bring in with it, and whether all of that comes from the index."""
 
-from crible.ecosystems.names import MAVEN, NPM, PYPI
+from crible.ecosystems.names import MAVEN, NPM, PYPI, canonical_name
 from crible.model.vetting import INSTALL_SCRIPTS, Check, Question
 from crible.reputation.facts import Missing, Release, Requirement
 from crible.reputation.resolution import Dependency, Resolution, resolve
@@ -41,12 +41,20 @@ def resolved(subject: Subject, sources: Sources) -> Resolution | Missing:
         return needs
     if not subject.ecosystem:
         return Missing("no manifest lists its dependencies")
-    if subject.target.kind == "github":  # Its sibling modules are matched as its own packages.
-        siblings = {package.name for package in subject.packages}
-        needs = tuple(each for each in needs if each.name not in siblings)
+    needs = _with_modules(needs, subject)
     if subject.ecosystem not in (PYPI, NPM, MAVEN):
         return Resolution([Dependency(n.name, Release(version=n.constraint), "") for n in needs])
     return resolve(sources.index(subject.ecosystem), needs) if needs else Resolution()
+
+
+def _with_modules(needs: tuple[Requirement, ...], subject: Subject) -> tuple[Requirement, ...]:
+    """A source tree needs whatever its modules need, apart from each other."""
+    modules = [each for each in subject.modules if each.ecosystem == subject.ecosystem]
+    for module in modules:
+        needs += () if isinstance(module.requirements, Missing) else module.requirements
+    siblings = {module.package.name for module in modules}
+    outside = (n for n in needs if canonical_name(subject.ecosystem, n.name) not in siblings)
+    return tuple(dict.fromkeys(outside))
 
 
 def dependencies_check(resolution: Resolution | Missing) -> Check:

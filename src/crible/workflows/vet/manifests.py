@@ -56,11 +56,11 @@ def declared(
     return next((each for each in present if each.name), present[0] if present else Declared())
 
 
-def packages_made(files: PackageFiles) -> list[Package]:
+def packages_made(files: PackageFiles) -> list[Declared]:
     """Every package that a repository publishes: a monorepo or a Maven build has many."""
     paths = [p for p in files.paths if MANIFEST.search(p) and not SIDE_FOLDERS.search(p)]
     paths = sorted((p for p in paths if not _BORROWED.search(p)), key=lambda p: p.count("/"))
-    found: dict[tuple[str, str], Package] = {}
+    found: dict[tuple[str, str], Declared] = {}
     for path in paths[:MAX_MANIFESTS]:
         folder, _, name = path.rpartition("/")
         if name == "package.json":
@@ -70,7 +70,7 @@ def packages_made(files: PackageFiles) -> list[Package]:
         else:
             one = _other(files, path)
         if one and one.name:
-            found.setdefault((one.ecosystem, one.package.name), one.package)
+            found.setdefault((one.ecosystem, one.package.name), one)
     return list(found.values())
 
 

@@ -152,7 +152,7 @@ def _add_package(
     collected = collect(target, sources, scan=False)
     own = judged(collected, sources, run=False)
     label = f"{server.name} ({own.target})"
-    summary = PACKAGE.ok(f"{own.target}: {own.verdict}", target=own.target, verdict=own.verdict)
+    summary = PACKAGE.ok(f"starts {own.target}", target=own.target, verdict=own.verdict)
     vetting.checks.append(replace(summary, subject=server.name))
     vetting.checks += [replace(check, subject=label) for check in own.checks]
     vetting.findings += [finding for finding in own.findings if finding not in vetting.findings]
@@ -172,7 +172,7 @@ def _secrets(server: Server) -> list[Check]:
 
 def _why_not_a_package(server: Server, fetch: Fetch | None) -> str:
     if not server.words:
-        return "it is a remote server, whose code cannot be read"
+        return "it has no command: a remote server's code cannot be read"
     if fetch and fetch.unvettable:
         return "; ".join(f"{what}: {why}" for what, why in fetch.unvettable.items())
     if fetch and fetch.index_options:  # The file may be a stranger's, so that one is not asked.

@@ -62,7 +62,7 @@ def changed_tools(tools: list[dict[str, Any]], data_dir: Path, server: str) -> C
     pins.parent.mkdir(parents=True, exist_ok=True)
     pins.write_text(json.dumps(now))
     if before is None:
-        return CHANGES.unavailable("this is its first vet: its tools are now on record")
+        return CHANGES.unavailable("its first vet, so its tools are now on record")
     moves = {
         "changed": sorted(name for name in now if before.get(name, now[name]) != now[name]),
         "added": sorted(now.keys() - before.keys()),

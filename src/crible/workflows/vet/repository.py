@@ -85,7 +85,7 @@ def _contents(files: PackageFiles, paths: list[str]) -> Contents:
     return Contents(
         paths=tuple(paths),
         readme=files.text(readme) or "",
-        packages=tuple((each.ecosystem, each.name) for each in packages_made(files)),
+        packages=tuple((each.ecosystem, each.package.name) for each in packages_made(files)),
         workflow_findings=tuple(_workflow_findings(files)),
     )
 

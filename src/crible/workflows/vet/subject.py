@@ -47,6 +47,8 @@ class Subject:
     files: PackageFiles | Missing = field(default_factory=lambda: Missing("not fetched"))
     files_check: Check | None = None
     declared: Declared = field(default_factory=Declared)
+    modules: list[Declared] = field(default_factory=list)
+    """For a source tree, every package that it makes."""
     packages: list[Package] = field(default_factory=list)
     """What it is, to an advisory. A repository can be many packages, or none."""
     survey: Survey | None = None
@@ -127,10 +129,10 @@ def fetch_files(subject: Subject, sources: Sources) -> None:
     target = subject.target
     github_url = sources.settings.github_url
     subject.declared = declared(subject.files, target.ecosystem, target.extras, github_url)
+    if subject.files.prepares:
+        subject.modules = packages_made(subject.files)
     if target.kind == "github":
-        subject.packages = [
-            _versioned(each, target.version) for each in packages_made(subject.files)
-        ]
+        subject.packages = [_versioned(each.package, target.version) for each in subject.modules]
     elif target.kind == "local" and subject.declared.name:
         subject.packages = [subject.declared.package]
 
