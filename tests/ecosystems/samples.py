@@ -430,6 +430,39 @@ source = "git+https://code.example/forked#abc"
 """,
         ["g:leaf 1.0:4 <web", "web 1.0:3 direct"],
     ),
+    "setup.py": (
+        """\
+from setuptools import setup
+BASE = ["web==1.0", "loose>=2"]
+if old:
+    BASE.append("leaf==1.0; python_version < '3.9'")
+setup(install_requires=BASE + ["Other_One==2"], extras_require={"test": BASE + ["tester==3"]})
+""",
+        ["leaf 1.0:4 direct", "other-one 2:5 direct", "tester 3:5 direct dev", "web 1.0:2 direct"],
+    ),
+    "setup.cfg": (
+        """\
+[options]
+install_requires =
+    web==1.0  # pinned
+    leaf==1.0; python_version < "3.9"
+[options.extras_require]
+test = tester==3; loose
+""",
+        ["leaf 1.0:4 direct", "tester 3:6 direct dev", "web 1.0:3 direct"],
+    ),
+    "Cargo.toml": (
+        """\
+[dependencies]
+web = "=1.0.0"
+loose = "1.0.0"
+old = { package = "real", version = "= 2.0.0" }
+ours = { path = "ours", version = "=1.0.0" }
+[dev-dependencies.tester]
+version = "=3.0.0"
+""",
+        ["real 2.0.0:4 direct", "tester 3.0.0:6 direct dev", "web 1.0.0:2 direct"],
+    ),
     "bom.xml": (
         """\
 <bom xmlns="http://cyclonedx.example/schema/bom/1.6">

@@ -144,3 +144,20 @@ def test_hygiene_of_other_files_indexes(path, text, rule):
 def test_a_lockfile_left_out_of_the_scan_still_counts_as_one():
     files = {"package.json": '{"dependencies": {"web": "^1"}}', "yarn.lock": ""}
     assert hygiene(files, ["package.json"]) == []
+
+
+def test_a_cargo_workspace_shares_its_lockfile():
+    crate = '[package]\nname = "{}"\n[dependencies]\nweb = "1"\n'
+    files = {
+        "Cargo.lock": '[[package]]\nname = "app"\nversion = "1.0.0"\ndependencies = ["web"]\n'
+        '[[package]]\nname = "web"\nversion = "1.2.0"\nsource = "sparse+https://crates.example"',
+        "crates/app/Cargo.toml": crate.format("app"),
+        "fuzz/Cargo.toml": crate.format("fuzz"),
+    }
+    assert [gap.subject for gap in inventory(files).gaps] == ["fuzz/Cargo.toml"]
+
+
+def test_a_format_with_no_reader_blocks_where_it_is_what_was_asked_for(crible, write):
+    write({"Gemfile.lock": "GEM\n"})
+    asked = [(), ("Gemfile.lock",), ("--only", "deps"), ("Gemfile.lock", "--allow-gaps")]
+    assert [crible("scan", *arguments).exit_code for arguments in asked] == [0, 2, 2, 0]

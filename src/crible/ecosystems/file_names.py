@@ -4,6 +4,8 @@ import re
 
 BY_NAME = {
     "pyproject.toml": "pyproject",
+    "setup.py": "setup_py",
+    "setup.cfg": "setup_cfg",
     "poetry.lock": "poetry_lock",
     "uv.lock": "uv_lock",
     "pipfile": "pipfile",
@@ -23,27 +25,20 @@ BY_NAME = {
     "build.gradle.kts": "gradle_build",
     "libs.versions.toml": "gradle_catalogue",
     "go.mod": "go_mod",
+    "cargo.toml": "cargo_toml",
     "cargo.lock": "cargo_lock",
     "bom.json": "cyclonedx",
     "bom.xml": "cyclonedx",
 }
 UNREAD = frozenset(
-    {
-        "bun.lock",
-        "bun.lockb",
-        "composer.lock",
-        "conan.lock",
-        "deno.lock",
-        "gemfile.lock",
-        "mix.lock",
-        "package.resolved",
-        "packages.lock.json",
-        "pdm.lock",
-        "podfile.lock",
-        "pubspec.lock",
-    }
+    {"bun.lock", "bun.lockb", "deno.lock", "pdm.lock", "pixi.lock", "conda-lock.yml"}
+    | {"environment.yml", "environment.yaml", "build.sbt", "ivy.xml", "gopkg.lock"}
+    | {"gemfile", "gemfile.lock", "composer.json", "composer.lock", "conan.lock", "conanfile.txt"}
+    | {"mix.exs", "mix.lock", "pubspec.yaml", "pubspec.lock", "renv.lock"}
+    | {"package.swift", "package.resolved", "podfile", "podfile.lock"}
+    | {"packages.config", "packages.lock.json", "directory.packages.props"}
 )
-"""Lockfiles with no reader. They are recognised so that a scan can say that it left them out."""
+"""Files with no reader. They are recognised so that a scan can say that it left them out."""
 
 _BY_PATTERN = {
     # A file of constraints installs nothing: it is read through the file that names it.
@@ -59,7 +54,7 @@ def format_of(path: str) -> str | None:
     folder, _, name = path.lower().rpartition("/")
     if name in BY_NAME:
         return BY_NAME[name]
-    if name in UNREAD:
+    if name in UNREAD or name.endswith((".csproj", ".fsproj")):
         return "unread"
     if not name.endswith((".txt", ".toml", ".json", ".xml")):
         return None

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from crible.model.gap import Gap
 from crible.model.package import Package
+from crible.model.source import SourceFile
 from crible.text import counted, shorten
 
 Read = Callable[[str], str | None]
@@ -95,12 +96,20 @@ class Manifest:
         return posixpath.dirname(self.path)
 
 
-def cut_short(missing: Collection[str]) -> list[str]:
-    """The limit of a lockfile that needs packages it does not list. Cut lines still parse."""
+def cut_short(source: SourceFile, missing: Collection[str]) -> list[Gap]:
+    """The gap of a lockfile that needs packages it does not list. Cut lines often still parse."""
     if not missing:
         return []
-    needed = counted(len(missing), "needed package")
-    return [f"it may be cut short: it does not list {needed}, such as {shorten(min(missing), 60)}"]
+    needed, example = counted(len(missing), "needed package"), shorten(min(missing), 60)
+    last_line = source.text.rstrip().count("\n") + 1
+    reason = f"line {last_line}: it seems cut short: it does not list {needed}, such as {example}"
+    return [Gap(source.path, reason, blocking=True)]
+
+
+def unlisted(entries: Sequence[Entry]) -> set[str]:
+    """The keys that some entry needs and that none has."""
+    keys = {key for entry in entries for key in entry.keys}
+    return {key for entry in entries for key in entry.needs if key not in keys}
 
 
 def no_files(path: str) -> None:

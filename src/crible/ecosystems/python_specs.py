@@ -3,8 +3,14 @@
 import re
 
 from crible.ecosystems.documents.shapes import Table, text_at
-from crible.ecosystems.manifest import Entry, Malformed, Origin
+from crible.ecosystems.manifest import Entry, Malformed, Manifest, Origin
 from crible.ecosystems.names import PYPI, canonical_name
+from crible.model.gap import Gap
+
+DEVELOPMENT_WORDS = frozenset(
+    {"dev", "develop", "development", "test", "tests", "testing", "lint", "docs"}
+)
+"""In the name of an extra or of a requirements file, they say that it is not shipped."""
 
 _NAMED = re.compile(r"([A-Za-z0-9][A-Za-z0-9._-]*+)\s*+(?:\[[^\]]*+\])?\s*+(.*)", re.DOTALL)
 _CLAUSE = re.compile(r"(===?|[~!<>]=|[<>])\s*+([\w.*+!${}-]++)")
@@ -36,6 +42,20 @@ def parse_requirement(text: str, line: int) -> Entry:
     if not all(map(_CLAUSE.fullmatch, clauses)):
         raise Malformed("not a requirement, such as `name==1.2.3`", line)
     return constrained(python_entry(named[1], line), constraint)
+
+
+def declare(manifest: Manifest, text: str, line: int) -> list[Entry]:
+    """Add what one line of a project's own list asks for. One that cannot be read is a gap."""
+    text = f" {text}".partition(" #")[0].strip()
+    try:
+        entries = [parse_requirement(text.removeprefix("-e "), line)] if text else []
+    except Malformed as fault:
+        manifest.gaps.append(Gap(manifest.path, str(fault), blocking=True))
+        return []
+    for entry in entries:
+        entry.direct = True
+    manifest.entries += entries
+    return entries
 
 
 def constrained(entry: Entry, constraint: str) -> Entry:

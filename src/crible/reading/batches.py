@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
-from crible.ecosystems import is_manifest
 from crible.model.gap import Gap
 from crible.model.progress import Progress
 from crible.model.source import SourceFile
@@ -107,9 +106,9 @@ def _unread(path: str, reason: str, blocking: bool) -> bytes:
 
 
 def _binary(path: str) -> Inspection:
-    """`.ts` is also a video format, and a manifest's own reader says what is wrong with it."""
+    """`.ts` is also a video format, so there it does not block."""
     language = language_of(SourceFile(path, ""))
-    if language not in PARSED_LANGUAGES or is_manifest(path):
+    if language not in PARSED_LANGUAGES:
         return Inspection("binary")
     reason = "not text: save it as UTF-8, or as UTF-16 with a byte-order mark"
     return Inspection("unread", gaps=[Gap(path, reason, language != "typescript")])

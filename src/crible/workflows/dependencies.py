@@ -1,12 +1,12 @@
 """The dependency check of a scan: read the manifests, then match their packages."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from crible.advisories.findings import match_packages
 from crible.advisories.store import open_store
-from crible.ecosystems.file_names import BY_NAME, is_manifest
+from crible.ecosystems.file_names import BY_NAME, format_of, is_manifest
 from crible.ecosystems.manifest import Read
 from crible.errors import InvalidInput, Unavailable
 from crible.model.finding import Finding, worst_first
@@ -29,11 +29,13 @@ def check_dependencies(
     advisories: Sequence[Path] = (),
     progress: Progress = unwatched,
     first_use: bool = True,
+    needed: Collection[str] = (),
 ) -> Result:
     """Check those `paths` that are manifests, lockfiles or SBOMs.
 
     `advisories` are zips or folders to match against instead of the user's store. With
     `first_use`, an ecosystem that the store lacks is synced, unless the settings are offline.
+    A format with no reader is only listed, but for those that are `needed`: there it blocks.
     """
     manifests = sorted(set(filter(is_manifest, paths)))
     files = ProjectFiles(read)
@@ -46,7 +48,9 @@ def check_dependencies(
     hygiene = [finding for finding in inventory.findings if finding.rule_id not in settings.disable]
     quoted = [_quoted(finding, files) for finding in result.findings]
     result.findings = sorted(quoted + hygiene, key=worst_first)
-    result.gaps = sorted(result.gaps + inventory.gaps)
+    unread = {path for path in needed if format_of(path) == "unread"}
+    gaps = [replace(g, blocking=True) if g.subject in unread else g for g in inventory.gaps]
+    result.gaps = sorted(result.gaps + gaps)
     result.packages = inventory.packages
     result.stats = {
         "manifests": len(manifests),
@@ -66,7 +70,9 @@ def check_dependency_text(
             f"`{shorten(path, 80)}` is not the name of a manifest, a lockfile or an SBOM",
             f"Known: {', '.join(BY_NAME)}.",
         )
-    return check_dependencies([path], {path: content}.get, settings, first_use=first_use)
+    return check_dependencies(
+        [path], {path: content}.get, settings, first_use=first_use, needed=[path]
+    )
 
 
 def _match_given(packages: list[Package], paths: Sequence[Path], progress: Progress) -> Result:

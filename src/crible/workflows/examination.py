@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from crible.ecosystems import is_manifest
+from crible.ecosystems import format_of, is_manifest
 from crible.errors import Unavailable
 from crible.model.gap import Gap
 from crible.model.progress import Progress
@@ -52,8 +52,15 @@ def examine(
     if manifests and "deps" in options.checks:
         from crible.workflows.dependencies import check_dependencies
 
+        # Where nothing else is to be checked, a format with no reader must not pass.
+        nothing_else = options.checks == ("deps",) and {*map(format_of, manifests)} == {"unread"}
         checked = check_dependencies(
-            manifests, tree.read, settings, advisories=options.advisories, progress=progress
+            manifests,
+            tree.read,
+            settings,
+            advisories=options.advisories,
+            progress=progress,
+            needed=manifests if nothing_else else tree.named,
         )
         evidence.add(_shown(checked, tree, inspections))
         result.warnings += checked.warnings

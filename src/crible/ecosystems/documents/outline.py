@@ -10,6 +10,7 @@ MAX_DEPTH = 50
 MAX_CONTINUED_CHARS = 10_000
 
 _QUOTES = "\"'"
+_CLOSERS = {'"': '"', "'": "'", "{": "}", "[": "]"}
 
 
 class Block:
@@ -31,7 +32,8 @@ def load_outline(text: str, separator: str = ": ") -> Block:
     above: list[tuple[int, Block, str]] = []
     # The last value, which any deeper line continues.
     value_indent, value_key, value_block = len(text), "", top
-    for number, line in enumerate(text.split("\n"), 1):
+    lines = text.rstrip().split("\n")
+    for number, line in enumerate(lines, 1):
         content = line.strip()
         if not content or content[0] == "#":
             continue
@@ -53,7 +55,7 @@ def load_outline(text: str, separator: str = ": ") -> Block:
             if content[0] == "?":
                 content = f"{content[2:]}:"
             else:
-                indent, content = indent + 2, content[2:]
+                indent, content = indent + 2, content[2:] or content
         while indent <= depth:
             depth, block, key = above.pop()
         if content[-1] == ":":
@@ -67,6 +69,8 @@ def load_outline(text: str, separator: str = ": ") -> Block:
         value = value.lstrip()
         if not found or not value:
             raise Malformed("expected a key and its value", number)
+        if number == len(lines) and value[0] in _CLOSERS and value[-1] != _CLOSERS[value[0]]:
+            raise Malformed("it seems cut short, in the middle of a value", number)
         if (value[0] in "&*" and value[1:2].isalnum()) or value_key == "<<":
             raise Malformed("YAML anchors and aliases are refused in a lockfile", number)
         value_indent, value_key, value_block = indent, value_key.strip(_QUOTES), block

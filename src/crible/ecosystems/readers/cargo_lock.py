@@ -2,7 +2,7 @@
 
 from crible.ecosystems.documents.shapes import Table, list_at, text_at
 from crible.ecosystems.documents.toml_text import load_toml, locked_packages
-from crible.ecosystems.manifest import Entry, Malformed, Manifest, Read, Root
+from crible.ecosystems.manifest import Entry, Malformed, Manifest, Read, Root, cut_short, unlisted
 from crible.ecosystems.names import CRATES
 from crible.model.source import SourceFile
 
@@ -12,8 +12,13 @@ def read(source: SourceFile, files: Read) -> Manifest:
     if not document.keys() & {"package", "version", "root"}:
         raise Malformed("not a Cargo lockfile: it has no `package` or `version`")
     entries = [_entry(*package) for package in locked_packages(document, "package", source.text)]
-    roots = [Root(key) for entry in entries if entry.origin == "local" for key in entry.needs]
-    return Manifest(entries=entries, roots=roots or None)
+    own = [entry for entry in entries if entry.origin == "local"]
+    return Manifest(
+        entries=entries,
+        roots=[Root(key) for entry in own for key in entry.needs] or None,
+        aliases={entry.name for entry in own},
+        gaps=cut_short(source, unlisted(entries)),
+    )
 
 
 def _entry(name: str, package: Table, line: int) -> Entry:

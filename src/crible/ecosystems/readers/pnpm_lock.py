@@ -48,7 +48,7 @@ def read(source: SourceFile, files: Read) -> Manifest:
         roots=roots,
         members=folders_beside(source.path, list(importers)),
         aliases={name for name, _ in declared},
-        limits=cut_short(_unlisted(declared, entries)),
+        gaps=cut_short(source, _unlisted(declared + _edges(document), entries)),
     )
 
 
@@ -89,6 +89,14 @@ def _spellings(name: str, reference: str) -> tuple[str, ...]:
     """A reference is a version, or a whole key for an alias. One of these is the package's key."""
     reference = _bare(reference)
     return f"{name}@{reference}", f"{name}/{reference}", reference
+
+
+def _edges(document: Block) -> list[tuple[str, str]]:
+    blocks = (
+        *document.block("packages").blocks.values(),
+        *document.block("snapshots").blocks.values(),
+    )
+    return [pair for block in blocks for pair in _references(block, ("dependencies",))]
 
 
 def _unlisted(declared: list[tuple[str, str]], entries: list[Entry]) -> set[str]:

@@ -5,6 +5,7 @@ from crible.ecosystems.documents.toml_text import load_toml, locked_packages
 from crible.ecosystems.manifest import Entry, Malformed, Manifest, Read
 from crible.ecosystems.names import PYPI, canonical_name
 from crible.ecosystems.python_specs import python_entry
+from crible.model.gap import Gap
 from crible.model.source import SourceFile
 
 
@@ -13,7 +14,12 @@ def read(source: SourceFile, files: Read) -> Manifest:
     if not document.keys() & {"package", "metadata"}:
         raise Malformed("not a Poetry lockfile: it has no `package` or `metadata`")
     packages = locked_packages(document, "package", source.text)
-    return Manifest(entries=[_entry(*package) for package in packages])
+    manifest = Manifest(entries=[_entry(*package) for package in packages])
+    if "metadata" not in document and "@generated" in source.text.partition("\n")[0]:
+        reason = "it seems cut short: Poetry ends it with `[metadata]`"
+        fault = Malformed(reason, source.text.rstrip().count("\n") + 1)
+        manifest.gaps.append(Gap(source.path, str(fault), blocking=True))
+    return manifest
 
 
 def _entry(name: str, package: Table, line: int) -> Entry:

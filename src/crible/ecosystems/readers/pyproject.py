@@ -23,12 +23,16 @@ from crible.ecosystems.manifest import (
     Read,
 )
 from crible.ecosystems.names import PYPI, canonical_name
-from crible.ecosystems.python_specs import constrained, parse_requirement, python_entry, sourced
+from crible.ecosystems.python_specs import (
+    DEVELOPMENT_WORDS,
+    constrained,
+    parse_requirement,
+    python_entry,
+    sourced,
+)
 from crible.model.gap import Gap
 from crible.model.package import Package
 from crible.model.source import SourceFile
-
-_DEVELOPMENT_EXTRAS = {"dev", "develop", "development", "test", "tests", "testing", "lint", "docs"}
 
 
 def read(source: SourceFile, files: Read) -> Manifest:
@@ -61,7 +65,7 @@ def read(source: SourceFile, files: Read) -> Manifest:
             entry.origin = "local"
     if manifest.entries:
         manifest.limits.append(TRANSITIVE_UNKNOWN)
-    if "dependencies" in list_at(project, "dynamic") and not manifest.entries:
+    if "dependencies" in list_at(project, "dynamic") and not table_at(poetry, "dependencies"):
         manifest.limits.append("its dependencies are dynamic, so they are not listed here")
     return manifest
 
@@ -76,7 +80,7 @@ def _requirement_lists(
     extras = table_at(project, "optional-dependencies")
     for extra in extras:
         start = where.line(extra, where.line("[project.optional-dependencies]"))
-        yield list_at(extras, extra, start), start, extra.lower() in _DEVELOPMENT_EXTRAS, True
+        yield list_at(extras, extra, start), start, extra.lower() in DEVELOPMENT_WORDS, True
     tools = table_at(document, "tool")
     for header, groups in (
         ("[dependency-groups]", table_at(document, "dependency-groups")),

@@ -16,7 +16,12 @@ from crible.ecosystems.manifest import (
     beside,
 )
 from crible.ecosystems.names import PYPI, canonical_name
-from crible.ecosystems.python_specs import fetched_from, parse_requirement, python_entry
+from crible.ecosystems.python_specs import (
+    DEVELOPMENT_WORDS,
+    fetched_from,
+    parse_requirement,
+    python_entry,
+)
 from crible.model.gap import Gap
 from crible.model.source import SourceFile
 
@@ -26,7 +31,6 @@ _COMMENT = re.compile(r"(?:^|\s)#")
 _OPTION = re.compile(r"(--[a-z-]+|-[a-zA-Z])[\s=]*(.*)")
 _TRAILING_OPTION = re.compile(r"\s--?[a-zA-Z]")
 _VIA = re.compile(r"\svia(?:\s(.*))?|\s{3}(\S.*)")
-_FOR_DEVELOPMENT = {"dev", "develop", "development", "test", "tests", "testing", "lint", "docs"}
 _INDEX_OPTIONS: dict[str, IndexRole] = {
     "-i": "main",
     "--index-url": "main",
@@ -46,7 +50,7 @@ def read(source: SourceFile, files: Read) -> Manifest:
     # A file of pins alone may be `pip freeze`'s, which does not tell direct from transitive.
     by_hand = any(entry.origin == "registry" and not entry.version for entry in manifest.entries)
     for entry in manifest.entries:
-        entry.dev = not _FOR_DEVELOPMENT.isdisjoint(words)
+        entry.dev = not DEVELOPMENT_WORDS.isdisjoint(words)
         entry.direct = by_hand or None
     if reader.parents:
         manifest.roots = _link(manifest.entries, reader.parents)

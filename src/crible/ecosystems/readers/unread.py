@@ -1,4 +1,4 @@
-"""A lockfile that is recognised, but has no reader."""
+"""A manifest or a lockfile that is recognised, but has no reader."""
 
 from crible.ecosystems.manifest import Manifest, Read
 from crible.model.source import SourceFile

@@ -4,7 +4,16 @@ from collections.abc import Iterator
 
 from crible.ecosystems.documents.shapes import Table, table_at, tables_at, text_at
 from crible.ecosystems.documents.toml_text import load_toml, locked_packages
-from crible.ecosystems.manifest import Entry, Malformed, Manifest, Read, Root, folders_beside
+from crible.ecosystems.manifest import (
+    Entry,
+    Malformed,
+    Manifest,
+    Read,
+    Root,
+    cut_short,
+    folders_beside,
+    unlisted,
+)
 from crible.ecosystems.names import PYPI, canonical_name
 from crible.ecosystems.python_specs import python_entry, sourced
 from crible.model.source import SourceFile
@@ -28,6 +37,7 @@ def read(source: SourceFile, files: Read) -> Manifest:
         elif entry.origin == "registry" and not entry.version:
             raise Malformed("`version` is missing", line)
     manifest.roots = roots or None
+    manifest.gaps = cut_short(source, unlisted(manifest.entries))
     return manifest
 
 

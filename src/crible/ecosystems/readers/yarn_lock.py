@@ -15,12 +15,11 @@ def read(source: SourceFile, files: Read) -> Manifest:
     for header, block in document.blocks.items():
         if header == "__metadata":
             continue
-        if "version" not in block.values:
-            raise Malformed("`version` is missing", block.line)
+        for field in ("version", "resolution")[: 1 + berry]:
+            if field not in block.values:
+                raise Malformed(f"`{field}` is missing", block.line)
         descriptors = [part.strip(' "') for part in header.split(",")]
-        entry = (
-            _berry_entry(descriptors[0], block) if berry else _classic_entry(descriptors[0], block)
-        )
+        entry = _berry_entry(block) if berry else _classic_entry(descriptors[0], block)
         entry.version = block.values["version"]
         entry.keys = [_key(*split_name(descriptor)) for descriptor in descriptors]
         entry.needs = [
@@ -33,10 +32,15 @@ def read(source: SourceFile, files: Read) -> Manifest:
             folder = entry.location.removeprefix("workspace:")
             manifest.members += folders_beside(source.path, [folder])
         manifest.entries.append(entry)
-    listed = {split_name(key)[0] for entry in manifest.entries for key in entry.keys}
-    needed = {split_name(key)[0] for entry in manifest.entries for key in entry.needs}
-    manifest.limits = cut_short(needed - listed)
+    manifest.gaps = cut_short(source, _lost(manifest.entries))
     return manifest
+
+
+def _lost(entries: list[Entry]) -> set[str]:
+    """The file is sorted, so a cut loses the last names. Yarn 1 leaves out workspaces anywhere."""
+    last = max((key for entry in entries for key in entry.keys), default="")
+    listed = {split_name(key)[0] for entry in entries for key in entry.keys}
+    return {split_name(key)[0] for entry in entries for key in entry.needs if key > last} - listed
 
 
 def _classic_entry(descriptor: str, block: Block) -> Entry:
@@ -49,8 +53,8 @@ def _classic_entry(descriptor: str, block: Block) -> Entry:
     return entry
 
 
-def _berry_entry(descriptor: str, block: Block) -> Entry:
-    name, reference = split_name(block.values.get("resolution", descriptor))
+def _berry_entry(block: Block) -> Entry:
+    name, reference = split_name(block.values["resolution"])
     if reference.startswith("patch:"):
         # A patched package is still the one that it patches: `patch:name@npm%3A1.0.0#...`.
         name, reference = split_name(reference.removeprefix("patch:").partition("#")[0])

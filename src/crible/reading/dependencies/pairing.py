@@ -12,7 +12,10 @@ from crible.reading.dependencies.files import ProjectFiles
 _PYTHON_LOCKS = ("poetry_lock", "uv_lock", "pylock", "pipfile_lock", "requirements")
 _LOCKED_BY = {
     "pyproject": _PYTHON_LOCKS,
+    "setup_py": _PYTHON_LOCKS,
+    "setup_cfg": _PYTHON_LOCKS,
     "pipfile": ("pipfile_lock",),
+    "cargo_toml": ("cargo_lock",),
     "package_json": ("package_lock", "yarn_lock", "pnpm_lock"),
     "gradle_build": ("gradle_lock",),
     "gradle_catalogue": ("gradle_lock",),
@@ -21,6 +24,7 @@ _NPM_LOCKFILES = ("package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm
 _LOCKFILE_NAMES = {
     "pyproject": ("uv.lock", "poetry.lock", "pylock.toml", "pdm.lock"),
     "pipfile": ("Pipfile.lock",),
+    "cargo_toml": ("Cargo.lock",),
     "package_json": (*_NPM_LOCKFILES, "bun.lock", "deno.lock"),
     "gradle_build": ("gradle.lockfile",),
 }
@@ -67,14 +71,17 @@ class Pairing:
             locks = [
                 lock
                 for lock in self._by_folder.get(folder, ())
-                if lock.format in formats and (folder == home or self._has_member(lock, home))
+                if lock.format in formats and (folder == home or self._has_member(lock, manifest))
             ]
             yield from locks
             if locks or not folder.strip("/"):
                 return
             folder = posixpath.dirname(folder)
 
-    def _has_member(self, lock: Manifest, folder: str) -> bool:
+    def _has_member(self, lock: Manifest, manifest: Manifest) -> bool:
+        if lock.format == "cargo_lock":  # It names the workspace's crates, and not their folders.
+            return manifest.own is not None and manifest.own.name in lock.aliases
+        folder = _project_folder(manifest)
         if lock.members or lock.format not in _LOCKED_BY["package_json"]:
             return folder in lock.members
         # Yarn 1 does not record workspaces: the `package.json` beside its lockfile does.

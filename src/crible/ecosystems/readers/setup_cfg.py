@@ -1,0 +1,46 @@
+"""setuptools' `setup.cfg`."""
+
+import configparser
+
+from crible.ecosystems.documents.lines import Cursor
+from crible.ecosystems.manifest import TRANSITIVE_UNKNOWN, Malformed, Manifest, Read
+from crible.ecosystems.python_specs import DEVELOPMENT_WORDS, declare
+from crible.model.source import SourceFile
+
+MAX_SETTINGS_CHARS = 300_000
+
+_EXTRAS = "options.extras_require"
+_GROUPS = {"install_requires": "", "tests_require": "tests"}
+
+
+def read(source: SourceFile, files: Read) -> Manifest:
+    manifest = Manifest(path=source.path)
+    if "[options" not in source.text:
+        return manifest  # Most hold only the settings of linters.
+    cursor = Cursor(source.text)
+    for group, value in _lists(source.text):
+        if value.startswith("file:") or "%(" in value:
+            manifest.limits[:] = ["requirements that it takes from elsewhere are not read"]
+            continue
+        # On one line, setuptools takes `;` to part requirements rather than to start a marker.
+        for text in filter(None, map(str.strip, value.split("\n" if "\n" in value else ";"))):
+            for entry in declare(manifest, text, cursor.find(text)):
+                entry.dev, entry.optional = group in DEVELOPMENT_WORDS, bool(group)
+    manifest.limits += [TRANSITIVE_UNKNOWN] * bool(manifest.entries)
+    return manifest
+
+
+def _lists(text: str) -> list[tuple[str, str]]:
+    """Each list of requirements, after its extra's name. What is always installed has none."""
+    if len(text) > MAX_SETTINGS_CHARS:
+        raise Malformed(f"over the limit of {MAX_SETTINGS_CHARS:,} characters")
+    parser = configparser.RawConfigParser(strict=False)
+    try:
+        parser.read_string(text)
+    except configparser.ParsingError as error:
+        line = getattr(error, "lineno", 0) or error.errors[0][0]
+        raise Malformed("expected a `[section]` or `key = value`", line) from error
+    options = parser.items("options") if "options" in parser else []
+    stated = ((_GROUPS.get(key.replace("-", "_")), value) for key, value in options)
+    extras = parser.items(_EXTRAS) if _EXTRAS in parser else []
+    return [(group, value) for group, value in stated if group is not None] + extras
