@@ -166,3 +166,8 @@ def test_a_remote_caller_gets_no_server_files_no_reload_and_no_other_project(ass
         assert refused.value.message == missing
         remote.save(project="ours")
         assert remote.call("list_security_reports")["reports"][0]["submitted_by"] == "ci"
+
+
+def test_an_assistant_cannot_ask_for_a_gate_that_always_passes(assistant):
+    assistant.save(finding())
+    assert "`fail_on`" in assistant.refusal("check_project_gate", project="shop", fail_on="None")

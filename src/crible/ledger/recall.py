@@ -37,16 +37,22 @@ def in_files(
     """Those of files that have the name of one of `paths`, each with what is said of it."""
     whose = findings.c.scanner == "" if assistants_only else sa.true()
     names = {path.rpartition("/")[2] for path in paths}
-    stored_paths = sa.select(findings.c.file_path).where(findings.c.project_id == project.id, whose)
     wanted = [
         path
-        for path in db.scalars(stored_paths.distinct())
+        for path in stored_paths(db, project, whose)
         if path.rpartition("/")[2] in names
         and (path in paths or is_absolute(path) or any(p.endswith(f"/{path}") for p in paths))
     ]
     known = _known(db, project, branch, whose & findings.c.file_path.in_(wanted)) if wanted else []
     said = stored_findings(db, [k.id for k in known])
     return [(k, said[k.id]) for k in known]
+
+
+def stored_paths(
+    db: sa.Connection, project: Project, whose: sa.ColumnElement[bool] | None = None
+) -> list[str]:
+    query = sa.select(findings.c.file_path).where(findings.c.project_id == project.id)
+    return list(db.scalars((query if whose is None else query.where(whose)).distinct()))
 
 
 def _known(

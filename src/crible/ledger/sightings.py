@@ -1,7 +1,7 @@
 """Ties a report's findings to the ledger's, in a few bulk statements.
 
 A scanner keeps its own findings' words and place up to date. An assistant's sighting of a stored
-finding only adds: a branch, a date, a higher severity.
+finding only adds: a branch, a date, a higher severity. It moves one only where the checkout agrees.
 """
 
 from collections.abc import Sequence
@@ -64,6 +64,23 @@ def record_sightings(
     insert_all(db, sightings, rows)
     _mark_seen(act, report_id, heading.branch, by_scanner=bool(scanner))
     add_advisory_ids(db, [(ids[n], f, k) for n, (f, _, k) in enumerate(seen) if f.advisory_ids])
+
+
+def follow_renames(db: sa.Connection, renamed: Sequence[tuple[Finding, Known]]) -> None:
+    """For assistants' findings whose file is seen to be renamed. A scanner moves its own."""
+    rows = [
+        {
+            "finding": k.id,
+            "file_path": k.file_path,
+            "line_start": f.line_start,
+            "line_end": f.line_end,
+            "new_words": f" {k.file_path.casefold()}",
+        }
+        for f, k in renamed
+        if not k.scanner
+    ]
+    searched = findings.c.search + sa.bindparam("new_words")
+    for_each(db, _BY_ID.values(search=searched), rows)
 
 
 def add_advisory_ids(db: sa.Connection, seen: Sequence[tuple[int, Finding, Known | None]]) -> None:

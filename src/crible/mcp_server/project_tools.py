@@ -54,8 +54,11 @@ def check_project_gate(
     `blocking_findings` counts them and `worst` names some. A new report or a proposal cannot make
     it pass: only a person's decision does. An unknown project is an error, never a pass.
     """
+    from crible.ledger.arguments import one_of
     from crible.workflows.posture import check_gate
 
+    # A pipeline may ask for `none`. An assistant could pass any gate with it.
+    fail_on = one_of("fail_on", fail_on, SEVERITIES)
     gate = check_gate(
         call.ledger, call.caller, project, fail_on=fail_on, report_id=report_id, branch=branch
     )

@@ -1,5 +1,6 @@
 """`save_security_report`. The schema here informs; the ledger's workflow checks every limit."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import WithJsonSchema
@@ -109,7 +110,10 @@ def save_security_report(
         **unknown,  # Ignored with a warning: a long review is not worth losing over one of these.
     }
     catalogue, limit = call.guidance.catalogue, call.settings.max_content_chars
-    saved = save_review(call.ledger, call.caller, report, catalogue, max_chars=limit).to_json()
+    folder = Path.cwd() if call.local else None
+    saved = save_review(
+        call.ledger, call.caller, report, catalogue, max_chars=limit, folder=folder
+    ).to_json()
     shown = first_of("findings", saved.pop("findings"), PAGE_CHARS * 3 // 4)
     if "findings_left_out" in shown:
         shown["left_out"] = "Every finding was stored. `get_security_report` lists the other ids."

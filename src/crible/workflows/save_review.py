@@ -1,18 +1,30 @@
 """Stores an assistant's report. It can add findings and raise them, and can do nothing else."""
 
+import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
+import sqlalchemy as sa
+
 from crible.ledger import recall
-from crible.ledger.access import project_to_write
+from crible.ledger.access import Project, project_to_write
 from crible.ledger.audit import Act
 from crible.ledger.database import Ledger
+from crible.ledger.identity.checkout import Checkout
+from crible.ledger.identity.known import Known
+from crible.ledger.identity.moved import across_renames, without_copies
 from crible.ledger.identity.reviewed import recognise
 from crible.ledger.reports import receipt
-from crible.ledger.saving import Retry, store_report
+from crible.ledger.saving import Draft, Retry, store_report
+from crible.ledger.sightings import follow_renames
+from crible.masking import mask
 from crible.model.caller import Caller
 from crible.model.coverage import Catalogue
 from crible.model.report import SavedReport
+from crible.reading.contents import MAX_SOURCE_CHARS
+from crible.reading.tree import Tree
+from crible.settings.loading import repository_top
 from crible.settings.values import MAX_CONTENT_CHARS
 from crible.workflows.review_input import read_review
 
@@ -25,7 +37,9 @@ def save_review(
     *,
     max_chars: int = MAX_CONTENT_CHARS,
     idempotency_key: str | None = None,
+    folder: Path | None = None,
 ) -> SavedReport:
+    """`folder` is where the assistant works, if that is on this machine."""
     draft = read_review(report, catalogue, max_chars)
     retry = Retry.of(caller.label, idempotency_key, draft)
     with ledger.writing() as db:
@@ -33,8 +47,46 @@ def save_review(
         project = project_to_write(act, caller, draft.heading.project)
         report_id = retry.earlier_report(db, project) if retry else None
         if report_id is None:
-            paths = {finding.file_path or "" for finding in draft.findings}
-            known = recall.in_files(db, project, draft.heading.branch, paths)
-            pairs = recognise(dict(enumerate(draft.findings)), known)
+            pairs = _recognised(db, project, draft, _checkout(folder) if folder else None)
             report_id = store_report(act, project, draft, pairs, retry)
         return receipt(db, report_id, ledger.today())
+
+
+def _recognised(
+    db: sa.Connection, project: Project, draft: Draft, checkout: Checkout | None
+) -> dict[int, Known]:
+    branch, findings = draft.heading.branch, draft.findings
+    known = recall.in_files(db, project, branch, {f.file_path or "" for f in findings})
+    pairs = recognise(dict(enumerate(findings)), known)
+    if checkout is None:
+        return pairs
+    renamed = {}
+    if new := {n: f for n, f in enumerate(findings) if n not in pairs and f.evidence}:
+        paths = set(recall.stored_paths(db, project))
+        lost = set(filter(checkout.lacks, paths))
+        taken = {k.id for k in pairs.values()}
+        orphans = [
+            (k, said)
+            for k, said in recall.in_files(db, project, branch, lost)
+            if k.file_path in lost and k.id not in taken and not k.gone
+        ]
+        renamed = across_renames(new, orphans, paths, checkout)
+        said_of = {k.id: said for k, said in orphans}
+        known += ((k, said_of[k.id]) for k in renamed.values())
+    pairs = without_copies(pairs | renamed, findings, known, checkout)
+    follow_renames(db, [(findings[n], pairs[n]) for n in renamed if n in pairs])
+    return pairs
+
+
+def _checkout(folder: Path) -> Checkout:
+    top = (repository_top(folder) or folder).resolve()
+    tree = Tree(top, top)
+
+    def read(path: str) -> str:
+        text = tree.read(path) or ""
+        return mask(text) if len(text) <= MAX_SOURCE_CHARS else ""
+
+    def lacks(path: str) -> bool:
+        return bool(path) and tree.holds(top / path) and not os.path.lexists(top / path)
+
+    return Checkout(read, lacks)

@@ -36,3 +36,7 @@ class Known:
 
 def package_anchor(ecosystem: str, name: str, version: str) -> str:
     return digest(ecosystem, canonical_name(ecosystem, name), version)
+
+
+def file_name(path: str | None) -> str:
+    return (path or "").rpartition("/")[2]

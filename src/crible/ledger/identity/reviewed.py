@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from crible.ledger.identity.known import Known
+from crible.ledger.identity.known import Known, file_name
 from crible.ledger.identity.wording import Wording, overlap
 from crible.model.finding import Finding
 from crible.model.severity import RANK
@@ -35,7 +35,7 @@ def recognise(
     candidates = []
     passed: Counter[_Shelf] = Counter()
     for position, finding in sorted(findings.items(), key=lambda pair: pair[1].line_start or 0):
-        if (_file_name(finding), "") not in shelves:
+        if (file_name(finding.file_path), "") not in shelves:
             continue
         new = Wording.of(finding)
         nearby: dict[int, tuple[Known, Wording]] = {}
@@ -52,7 +52,7 @@ def recognise(
 def _shelves(wording: Wording) -> set[_Shelf]:
     """A finding is filed under its file, and there again under each mark that could identify it."""
     marks = ("", wording.code, wording.title, *wording.advisories)
-    return {(_file_name(wording.finding), mark) for mark in marks}
+    return {(file_name(wording.finding.file_path), mark) for mark in marks}
 
 
 def _nearest(
@@ -62,10 +62,6 @@ def _nearest(
     middle = bisect_left(shelf, line, key=lambda pair: pair[0].line_start or 0)
     around = shelf[max(middle - NEIGHBOURS, 0) : middle + NEIGHBOURS]
     return {pair[0].id: pair for pair in (*around, *shelf[rank : rank + 1])}
-
-
-def _file_name(finding: Finding) -> str:
-    return (finding.file_path or "").rpartition("/")[2]
 
 
 def _best_pairs(

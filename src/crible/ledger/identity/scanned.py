@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
-from crible.ledger.identity.known import Known
+from crible.ledger.identity.known import Known, file_name
 from crible.ledger.identity.reach import Reach
 from crible.ledger.identity.twins import Seen, pair_twins, shares_a_side
 from crible.model.finding import Finding
@@ -83,8 +83,8 @@ def _across_renames(
 ) -> dict[int, Known]:
     """Files that kept their name and changed folder come first."""
     pairs: dict[int, Known] = {}
-    by_name = _grouped(known, lambda k: _name(k.file_path))
-    for name, namesakes in _grouped(seen, lambda s: _name(s[1].file_path)).items():
+    by_name = _grouped(known, lambda k: file_name(k.file_path))
+    for name, namesakes in _grouped(seen, lambda s: file_name(s[1].file_path)).items():
         pairs |= pair_twins(namesakes, by_name.get(name, []))
     taken = {k.id for k in pairs.values()}
     pairs |= pair_twins(
@@ -92,7 +92,7 @@ def _across_renames(
     )
 
     def may_inherit(k: Known, finding: Finding) -> bool:
-        same_name = _name(k.file_path) == _name(finding.file_path)
+        same_name = file_name(k.file_path) == file_name(finding.file_path)
         return finding.file_path not in older_files and (same_name or shares_a_side(k, finding))
 
     return {n: k for n, f in seen if (k := pairs.get(n)) and (not k.dismissed or may_inherit(k, f))}
@@ -100,17 +100,13 @@ def _across_renames(
 
 def likely_prefix(findings: Sequence[Finding], known: Sequence[Known]) -> str:
     """Outside a repository nothing says where a scan began, but the findings it shares do."""
-    paths = _grouped(known, lambda k: (k.rule_id, k.anchor, _name(k.file_path)))
+    paths = _grouped(known, lambda k: (k.rule_id, k.anchor, file_name(k.file_path)))
     votes: Counter[str] = Counter()
     for rule_id, anchor, path in {(f.rule_id, f.anchor, f.file_path) for f in findings}:
         if path:
-            stored = {k.file_path for k in paths.get((rule_id, anchor, _name(path)), ())}
+            stored = {k.file_path for k in paths.get((rule_id, anchor, file_name(path)), ())}
             votes.update(p.removesuffix(path) for p in stored if f"/{p}".endswith(f"/{path}"))
     return "" if "" in votes else max(sorted(votes), key=votes.__getitem__, default="")
-
-
-def _name(path: str | None) -> str:
-    return (path or "").rpartition("/")[2]
 
 
 def _grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> dict[Hashable, list[T]]:
