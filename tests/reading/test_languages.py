@@ -3,7 +3,8 @@
 import pytest
 
 from crible.model.source import SourceFile
-from crible.reading.languages import is_test_path, language_of
+from crible.reading.file_roles import is_test_path
+from crible.reading.languages import language_of
 
 
 @pytest.mark.parametrize(

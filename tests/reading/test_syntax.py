@@ -4,6 +4,8 @@ import pytest
 
 from crible.model.source import SourceFile
 from crible.reading.syntax import anchor, parse
+from crible.rules.loader import load_rules
+from crible.workflows.scan_texts import scan_texts
 
 
 def anchor_of(language, text):
@@ -53,3 +55,20 @@ def test_reformatting_keeps_the_anchor(language, before, after):
 )
 def test_a_change_gives_another_anchor(language, before, after):
     assert anchor_of(language, before) != anchor_of(language, after)
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("a.py", 'import requests\nrequests.get(url, timeout=1, password="{}", verify=False)'),
+        ("A.java", 'class A {{ Key key = new SecretKeySpec("{}".getBytes(), "AES"); }}'),
+    ],
+)
+def test_a_fingerprint_cannot_confirm_a_guess_at_a_secret_in_its_statement(name, code):
+    rules, seen = load_rules(), set()
+    for guess in range(300):
+        [found] = scan_texts(
+            {name: code.format(f"Tr0ub4dor{guess}")}, rules, checks=("code",)
+        ).findings
+        seen.add(found.fingerprint)
+    assert 100 < len(seen) <= 256

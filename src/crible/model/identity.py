@@ -7,6 +7,10 @@ from dataclasses import replace
 
 from crible.model.finding import Finding
 
+# A fingerprint is published. It keeps so little of a password's digest that one guess in 256 fits,
+# which confirms nothing.
+PASSWORD_DIGEST_DIGITS = 2
+
 
 def digest(*parts: str) -> str:
     data = "\0".join(parts).encode("utf-8", "surrogatepass")

@@ -2,8 +2,15 @@
 
 import re
 
-from crible.reading.languages import is_test_path
-
+_TEST_FOLDERS = frozenset(
+    {"test", "tests", "__tests__", "__mocks__", "e2e", "cypress", "js_tests", "testfixtures"}
+    | {"integrationtest", "integration-test", "integration-tests", "integration_tests", "unittests"}
+)
+_TEST_FILE = re.compile(
+    r"(test_.*|.*_tests?|tests|conftest)\.py|.*[.-](spec|test|cy)\.[cm]?[jt]sx?", re.DOTALL
+)
+_TEST_SOURCE_SET = re.compile(r"it|test(Fixtures)?|.*(Test|-test)")
+_JAVA_SOURCE_SET = re.compile(r"(?:^|/)src/([^/]+)/(?:java|resources)/")
 _TEST_DATA = re.compile(
     r"(?:^|/)(?:test[_-]?data|specs?|_*fixtures?_*|mocks?)/|_(?:test|spec)\.\w+$|\.stories\.\w+$"
     r"|-(?:e2e|integrat(?:ed|ion)-tests?)/"
@@ -21,7 +28,15 @@ _TRANSLATION = re.compile(
 )
 
 
-def is_test(path: str) -> bool:
+def is_test_path(path: str) -> bool:
+    """Whether the conventions of pytest, Maven, Gradle, Jest and their like make this a test."""
+    if source_set := _JAVA_SOURCE_SET.search(path):  # below it, folders are only package names
+        return bool(_TEST_SOURCE_SET.fullmatch(source_set[1]))
+    *folders, name = path.lower().split("/")
+    return not _TEST_FOLDERS.isdisjoint(folders) or bool(_TEST_FILE.fullmatch(name))
+
+
+def is_test_or_data(path: str) -> bool:
     """A test in any language, or its data."""
     return is_test_path(path) or bool(_TEST_DATA.search(path.lower()))
 

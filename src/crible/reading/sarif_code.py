@@ -35,12 +35,12 @@ def anchored(findings: list[Finding], source: SourceFile) -> list[Finding]:
         code = "\n".join(lines[first - 1 : last]) if first and by_code else ""
         if code.strip() and squeezed(finding.evidence) in squeezed(code):
             where = place(source.path, lines, first, last, finding.span)
-            known_by = (parsed and _statement_anchor(parsed, finding)) or text_anchor(code)
+            known_by = (parsed and _statement_anchor(parsed, finding)) or text_anchor(mask(code))
             in_file.append(replace(finding, anchor=known_by, **where))
         else:
             quoted = by_code and finding.evidence
-            known_by = text_anchor(finding.evidence) if quoted else finding.anchor
             evidence = clipped(finding.evidence)
+            known_by = text_anchor(evidence) if quoted else finding.anchor
             others.append(replace(finding, anchor=known_by, evidence=evidence, span=None))
     return others + presentable(in_file, source.text)
 

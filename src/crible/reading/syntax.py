@@ -7,7 +7,8 @@ from typing import Any
 
 from tree_sitter import Language, Node, Parser, Tree
 
-from crible.model.identity import digest
+from crible.masking import find_secrets
+from crible.model.identity import PASSWORD_DIGEST_DIGITS, digest
 from crible.model.source import SourceFile
 from crible.reading.places import place
 from crible.reading.tokens import tokens
@@ -21,6 +22,7 @@ _GRAMMARS = {
 }
 
 MAX_ANCHOR_TOKENS = 400
+MAX_ANCHOR_BYTES = 4_000
 _STATEMENT_ENDINGS = ("_statement", "_declaration", "_definition")
 _STATEMENT_LIKE = frozenset(
     {"decorator", "annotation", "marker_annotation", "elif_clause", "jsx_attribute", "resource"}
@@ -77,16 +79,20 @@ def lineage(root: Node, node: Node) -> list[Node]:
     return path
 
 
-def anchor(parsed: Parsed, node: Node) -> str:
+def anchor(parsed: Parsed, node: Node, *, conceal: bool = False) -> str:
     """A digest of the statement around `node`, and of the names of the definitions around that.
 
     Moving, commenting or reformatting the code leaves it the same; changing the code does not.
+    With `conceal`, every string in it is taken for a secret.
     """
     path = lineage(parsed.tree.root_node, node)
     depth = max((i for i, step in enumerate(path) if _is_statement(step.type)), default=0)
-    words = tokens(path[depth] if depth else node, parsed.data, MAX_ANCHOR_TOKENS)
+    statement = path[depth] if depth else node
+    words = tokens(statement, parsed.data, MAX_ANCHOR_TOKENS)
     if len(words) == MAX_ANCHOR_TOKENS:  # in a long table, an edit elsewhere is no change here
-        words = tokens(node, parsed.data, MAX_ANCHOR_TOKENS)
+        statement, words = node, tokens(node, parsed.data, MAX_ANCHOR_TOKENS)
+    end = min(statement.end_byte, statement.start_byte + MAX_ANCHOR_BYTES)
+    words = _without_secrets(words, parsed.data[statement.start_byte : end], conceal)
     names = [
         parsed.text(name)
         for step in path[:depth]
@@ -94,6 +100,20 @@ def anchor(parsed: Parsed, node: Node) -> str:
         if (name := step.child_by_field_name("name"))
     ]
     return digest(".".join(names), *words)
+
+
+def _without_secrets(words: list[str], code: bytes, conceal: bool) -> list[str]:
+    """An excerpt shows the rest of the statement, so its digest would confirm a guessed secret."""
+    if not any(word.startswith('"') for word in words):
+        return words
+    text = code.decode(errors="replace")
+    secrets = [""] if conceal else [text[s.start : s.end] for s in find_secrets(text)]
+    return [
+        digest(word)[:PASSWORD_DIGEST_DIGITS]
+        if word.startswith('"') and any(secret in word for secret in secrets)
+        else word
+        for word in words
+    ]
 
 
 def _is_statement(kind: str) -> bool:

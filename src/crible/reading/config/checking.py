@@ -15,7 +15,7 @@ from crible.reading.config.kinds import CATCH_ALL, KINDS, kind_named, kind_of
 from crible.reading.config.parsing import parse
 from crible.reading.config.paths import Spot
 from crible.reading.config.sightings import sightings
-from crible.reading.file_roles import is_test
+from crible.reading.file_roles import is_test_or_data
 from crible.reading.places import place
 from crible.rules.rule import Rule, RuleError, RuleSet
 
@@ -107,12 +107,12 @@ def _ceiling(source: SourceFile, kind: str, root: Spot, *, is_template: bool) ->
     if kind == "spring":
         profiles = [spot.node.text() for key in _PROFILE_KEYS for spot in root.named(key)]
         for_development = any(re.fullmatch(_DEVELOPMENT, profile) for profile in profiles)
-        if for_development or _DEVELOPMENT_FILE.search(source.name) or is_test(source.path):
+        if for_development or _DEVELOPMENT_FILE.search(source.name) or is_test_or_data(source.path):
             return "low"
         return "critical"
     if kind not in _SHIPPED:
         return "critical"  # A workflow or an assistant's settings act wherever they lie.
-    return "medium" if is_template or is_test(source.path) else "critical"
+    return "medium" if is_template or is_test_or_data(source.path) else "critical"
 
 
 def _findings(

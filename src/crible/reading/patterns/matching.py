@@ -7,7 +7,7 @@ from functools import cache
 
 from crible.model.finding import Finding
 from crible.model.severity import RANK, Severity
-from crible.reading.languages import is_test_path
+from crible.reading.file_roles import is_test_path
 from crible.reading.patterns import nodes
 from crible.reading.patterns.names import Name
 from crible.reading.patterns.pattern import Pattern
@@ -107,7 +107,7 @@ def _finding(parsed: Parsed, site: Site, rule: Rule) -> Finding:
     return rule.finding(
         **where,
         severity=severity_in(parsed.source.path, severity),
-        anchor=anchor(parsed, site.node),
+        anchor=anchor(parsed, site.node, conceal=bool(rule.match.get("conceal"))),
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from crible.errors import InvalidInput
+from crible.masking import mask
 from crible.model.finding import Finding
 from crible.model.identity import text_anchor
 from crible.reading.patterns.conditions import refuse_unknown
@@ -32,7 +33,7 @@ class TextPattern:
             if self.unless and self.unless.found_in(where["evidence"]):
                 yield None
             else:
-                yield self.rule.finding(**where, anchor=text_anchor(where["evidence"]))
+                yield self.rule.finding(**where, anchor=text_anchor(mask(where["evidence"])))
 
 
 def compile_text_patterns(rule: Rule) -> list[TextPattern]:

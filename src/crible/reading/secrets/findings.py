@@ -9,9 +9,9 @@ from crible.masking.kinds import kinds
 from crible.masking.names import words
 from crible.masking.search import Secret, candidates
 from crible.model.finding import Finding
-from crible.model.identity import digest
+from crible.model.identity import PASSWORD_DIGEST_DIGITS, digest
 from crible.model.source import SourceFile
-from crible.reading.file_roles import is_test
+from crible.reading.file_roles import is_test_or_data
 from crible.reading.places import place
 from crible.reading.secrets.commentary import documentation_spans
 from crible.reading.secrets.looks import fails_its_checksum
@@ -23,9 +23,7 @@ from crible.reading.secrets.plausibility import (
 )
 from crible.rules.rule import Rule
 
-# A fingerprint is published. It keeps so little of a password's digest that one guess in 256 fits,
-# which confirms nothing. A generated key cannot be guessed, and so can spare more.
-PASSWORD_DIGEST_DIGITS = 2
+# A generated key cannot be guessed, so a fingerprint can hold more of it than of a password.
 KEY_DIGEST_DIGITS = 6
 
 _ILLUSTRATED = CHOSEN_BY_PEOPLE | {WEB_TOKEN}
@@ -119,7 +117,9 @@ def _is_doubtful(secret: Secret, source: SourceFile, for_clients: bool) -> bool:
     if secret.kind.id == _GOOGLE_API_KEY:
         return for_clients
     value = source.text[secret.start : secret.end]
-    return is_test(source.path) and (secret.kind.id == PRIVATE_KEY or fails_its_checksum(value))
+    return is_test_or_data(source.path) and (
+        secret.kind.id == PRIVATE_KEY or fails_its_checksum(value)
+    )
 
 
 def _anchor(secret: Secret, text: str) -> str:

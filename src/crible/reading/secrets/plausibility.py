@@ -5,7 +5,7 @@ import re
 from crible.masking.names import words
 from crible.masking.search import Secret
 from crible.model.source import SourceFile
-from crible.reading.file_roles import is_manual, is_test, is_translation
+from crible.reading.file_roles import is_manual, is_test_or_data, is_translation
 from crible.reading.secrets import looks
 
 PRIVATE_KEY = "SECRET-001"
@@ -59,7 +59,7 @@ def is_plausible(secret: Secret, source: SourceFile) -> bool:
         return False
     if secret.kind.id == NAMED and not _stands_as_a_value(secret, source):
         return False
-    if is_test(source.path) or is_manual(source.path) or is_translation(source.path):
+    if is_test_or_data(source.path) or is_manual(source.path) or is_translation(source.path):
         return looks.is_generated(value) and not _is_vague(secret.name)
     if secret.kind.id == IN_HEADER:
         return len(value) >= 12 and not looks.is_phrase(value) and not looks.is_typed_filler(value)
