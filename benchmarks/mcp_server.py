@@ -1,6 +1,6 @@
 """`crible mcp`: from launch to the list of tools, and a warm `scan_code`.
 
-Usage: python benchmarks/mcp.py [FILE...]
+Usage: python benchmarks/mcp_server.py [FILE...]
 
 Each FILE is source code of about 500 lines, by default the standard library's `netrc` and `shlex`
 joined. The peer is an empty server on the same SDK.
