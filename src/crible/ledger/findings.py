@@ -101,11 +101,14 @@ def page(
     offset: int,
 ) -> Page[TrackedFinding]:
     """The ids are paged first, so that only one page of findings is ever joined."""
-    rows = findings.join(projects)
-    chosen = sa.select(findings.c.id).select_from(rows).where(*conditions).order_by(*_WORST_FIRST)
-    ids = db.scalars(chosen.limit(limit).offset(offset)).all()
+    ids = db.scalars(ids_matching(conditions).limit(limit).offset(offset)).all()
     items = tuple(matching(db, today, findings.c.id.in_(ids)))
-    return Page(items, count(db, rows, *conditions), limit, offset)
+    return Page(items, count(db, findings.join(projects), *conditions), limit, offset)
+
+
+def ids_matching(conditions: list[sa.ColumnElement[bool]]) -> AnySelect:
+    chosen = sa.select(findings.c.id).join_from(findings, projects)
+    return chosen.where(*conditions).order_by(*_WORST_FIRST)
 
 
 def conditions_of(

@@ -1,6 +1,8 @@
 """Findings across reports, and proposing what should become of one."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import date
 
 import sqlalchemy as sa
 
@@ -10,6 +12,7 @@ from crible.ledger.access import find_project, in_sight, locked_owners, owners
 from crible.ledger.audit import Act
 from crible.ledger.database import Ledger
 from crible.ledger.ids import FINDING
+from crible.ledger.statements import batches
 from crible.ledger.tables import findings as table
 from crible.model.caller import Caller
 from crible.model.finding import KINDS
@@ -32,11 +35,33 @@ def list_findings(
     ledger: Ledger, caller: Caller, wanted: FindingFilter, *, limit: int = 50, offset: int = 0
 ) -> Page[TrackedFinding]:
     """Worst first. With `proposed=True` this is the queue of proposals."""
-    wanted, today = _checked(wanted), ledger.today()
+    today = ledger.today()
     with ledger.reading() as db:
-        project = find_project(db, caller, wanted.project) if wanted.project else None
-        conditions = [in_sight(caller), *findings.conditions_of(wanted, project, today)]
+        conditions = _conditions(db, caller, _checked(wanted), today)
         return findings.page(db, today, conditions, *arguments.paging(limit, offset))
+
+
+def every_finding(
+    ledger: Ledger, caller: Caller, wanted: FindingFilter
+) -> Iterator[list[TrackedFinding]]:
+    """In batches, for an export. It refuses at once, and holds no connection between batches."""
+    today = ledger.today()
+    with ledger.reading() as db:
+        conditions = _conditions(db, caller, _checked(wanted), today)
+        ids = db.scalars(findings.ids_matching(conditions)).all()
+
+    def read(batch: Sequence[int]) -> list[TrackedFinding]:
+        with ledger.reading() as db:
+            return findings.matching(db, today, table.c.id.in_(batch))
+
+    return map(read, batches(ids))
+
+
+def _conditions(
+    db: sa.Connection, caller: Caller, wanted: FindingFilter, today: date
+) -> list[sa.ColumnElement[bool]]:
+    project = find_project(db, caller, wanted.project) if wanted.project else None
+    return [in_sight(caller), *findings.conditions_of(wanted, project, today)]
 
 
 def _checked(wanted: FindingFilter) -> FindingFilter:

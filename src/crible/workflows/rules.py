@@ -131,6 +131,10 @@ def try_examples(rules: RuleSet, chosen: Iterable[Rule]) -> list[Failure]:
     ]
 
 
+def example_path(rule: Rule, example: Example) -> str | None:
+    return example.path or _EXAMPLE_PATHS.get(rule.languages[0])
+
+
 def _with_fixed_checks(rules: RuleSet) -> list[Rule]:
     """Secrets and dependency hygiene are in no pack, but users look their ids up all the same."""
     from crible.reading.dependencies.hygiene_rules import HYGIENE_RULES, OWASP
@@ -165,7 +169,7 @@ def _faults(rules: RuleSet, rule: Rule, example: Example, *, should_hit: bool) -
 
     if rule.engine == "code":  # alone, so that no flow rule takes the place of a hint
         rules = RuleSet((rule,), digest=f"{rules.digest}:{rule.id}")
-    path = example.path or _EXAMPLE_PATHS.get(rule.languages[0])
+    path = example_path(rule, example)
     language = None if path else rule.languages[0]
     result = scan_texts({path or "example": example.text}, rules, language, checks=(rule.kind,))
     lines = [finding.line_start for finding in result.findings if finding.rule_id == rule.id]

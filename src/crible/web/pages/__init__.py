@@ -1,0 +1,1 @@
+"""The web UI: one module for each area of it."""

@@ -1,0 +1,150 @@
+"""Rules, checklists and standards: what is in force, the team's own documents, and their editor."""
+
+from functools import lru_cache
+from typing import Any, Literal
+
+from fastapi import APIRouter, Request, Response
+
+from crible.errors import InvalidInput, NotFound
+from crible.model.team import TeamDocument, TeamKnowledge
+from crible.text import normalise_newlines
+from crible.web.pages.drawing.addresses import PageNumber, slice_of
+from crible.web.pages.drawing.rendering import TEMPLATES, render, see
+from crible.web.pages.forms import Switch, Text
+from crible.web.service import Served
+from crible.web.visitors import Admin, safe_next
+from crible.workflows import team
+from crible.workflows.guidance import Guidance
+from crible.workflows.guidance_drafts import Draft, store_draft
+
+Kind = Literal["rule", "checklist", "standard"]
+
+_STARTERS = {"rule": "team.toml", "checklist": "company.md", "standard": "logging.md"}
+
+router = APIRouter(prefix="/admin")
+
+
+@lru_cache(maxsize=2)
+def with_all_on(documents: tuple[TeamDocument, ...] = ()) -> Guidance:
+    """What is switched off must still be listed, or it could never be switched on again."""
+    return Guidance(TeamKnowledge(documents=documents))
+
+
+@router.get("/rules")
+def rules(
+    request: Request, service: Served, _: Admin, q: str = "", show: str = "", page: PageNumber = 1
+) -> Response:
+    knowledge = service.guidance().team
+    everything, off = with_all_on(knowledge.documents), knowledge.switched_off("rule")
+    words = q.casefold().split()
+    found = [
+        rule
+        for rule in everything.listed_rules()
+        if all(word in _searchable(rule) for word in words) and (not show or rule["id"] in off)
+    ]
+    own = _own(knowledge, "rule")
+    return render(
+        request, "admin/rules", page=slice_of(found, page), errors=everything.rule_errors, **own
+    )
+
+
+@router.get("/checklists")
+def checklists(request: Request, service: Served, _: Admin) -> Response:
+    knowledge = service.guidance().team
+    library = with_all_on(knowledge.documents).library
+    built_in, own = with_all_on().library.checklists, _own(knowledge, "checklist")
+    return render(request, "admin/checklists", library=library, built_in=built_in, **own)
+
+
+@router.get("/checklists/{domain}")
+def checklist(request: Request, service: Served, _: Admin, domain: str) -> Response:
+    knowledge = service.guidance().team
+    found = with_all_on(knowledge.documents).library.checklist(domain)
+    return render(request, "admin/checklist", checklist=found, **_own(knowledge, "checklist"))
+
+
+@router.get("/standards")
+def standards(request: Request, service: Served, _: Admin) -> Response:
+    knowledge = service.guidance().team
+    return render(
+        request,
+        "admin/standards",
+        standards=with_all_on().library.standards.values(),
+        errors=service.guidance().library.errors,
+        **_own(knowledge, "standard"),
+    )
+
+
+@router.get("/guidance/{kind}")
+def editor(
+    request: Request, service: Served, _: Admin, kind: Kind, name: str = "", copy: str = ""
+) -> Response:
+    """Opens a stored document, or starts one from an example or from a built-in standard."""
+    if name:
+        stored = {(d.kind, d.name): d.text for d in team.load(service.ledger).documents}
+        if (kind, name) not in stored:
+            raise NotFound(f"the team has no {kind} named {name}")
+        return editor_page(request, Draft(kind, name, stored[kind, name]), new=False)
+    if copy and kind == "standard":
+        standard = with_all_on().library.standard(copy)
+        return editor_page(request, Draft(kind, f"{standard.slug}.md", standard.markdown), new=True)
+    example = (TEMPLATES / "starters" / _STARTERS[kind]).read_text(encoding="utf-8")
+    return editor_page(request, Draft(kind, _STARTERS[kind], example), new=True)
+
+
+@router.post("/guidance/{kind}")
+def save(
+    request: Request,
+    service: Served,
+    person: Admin,
+    kind: Kind,
+    name: Text = "",
+    text: Text = "",
+    new: Switch = False,
+    file_name: Text = "",
+    sample: Text = "",
+) -> Response:
+    draft = Draft(kind, name.strip(), normalise_newlines(text))
+    typed: dict[str, Any] = {"new": new, "file_name": file_name, "sample": sample}
+    try:
+        errors = store_draft(service.ledger, person.caller, draft, new=new)
+    except InvalidInput as error:
+        return editor_page(request, draft, refused=error, **typed)
+    if errors:
+        return editor_page(request, draft, status=400, errors=errors, **typed)
+    return see(f"/admin/{kind}s", "saved")
+
+
+@router.post("/guidance/{kind}/enabled")
+def enable(service: Served, person: Admin, kind: Kind, name: Text, on: Switch) -> Response:
+    team.enable_document(service.ledger, person.caller, kind, name, on)
+    return see(f"/admin/{kind}s", "saved")
+
+
+@router.post("/guidance/{kind}/remove")
+def remove(service: Served, person: Admin, kind: Kind, name: Text) -> Response:
+    team.remove_document(service.ledger, person.caller, kind, name)
+    return see(f"/admin/{kind}s", "removed")
+
+
+@router.post("/guidance/{kind}/switch")
+def switch(
+    service: Served, person: Admin, kind: Kind, name: Text, on: Switch, next: Text = ""
+) -> Response:
+    team.switch_built_in(service.ledger, person.caller, kind, name, on)
+    return see(safe_next(next or f"/admin/{kind}s"), "saved")
+
+
+def editor_page(request: Request, draft: Draft, *, new: bool, **more: Any) -> Response:
+    blank = {"errors": (), "trial": None, "sampling": None, "file_name": "app.py", "sample": ""}
+    return render(request, "admin/editor", draft=draft, new=new, **blank | more)
+
+
+def _own(knowledge: TeamKnowledge, kind: Kind) -> dict[str, Any]:
+    documents = [document for document in knowledge.documents if document.kind == kind]
+    return {"kind": kind, "documents": documents, "off": knowledge.switched_off(kind)}
+
+
+def _searchable(rule: dict[str, Any]) -> str:
+    named = (rule["id"], rule["title"], rule["severity"], rule["cwe"], *rule["languages"])
+    return " ".join(map(str, named)).casefold()

@@ -1,0 +1,88 @@
+"""One rule, and the boxes in which to try it or a pack that is being written."""
+
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from crible.errors import InvalidInput
+from crible.rules.rule import Rule, RuleSet
+from crible.text import normalise_newlines
+from crible.web.pages.admin.guidance import editor_page, with_all_on
+from crible.web.pages.drawing.rendering import render
+from crible.web.pages.forms import Switch, Text
+from crible.web.service import Served, Service
+from crible.web.visitors import Admin
+from crible.workflows.guidance_drafts import Draft, rehearse, scan_sample
+from crible.workflows.rules import example_path, find_rule
+
+router = APIRouter(prefix="/admin")
+
+
+@router.get("/rules/{rule_id}")
+def rule_page(request: Request, service: Served, _: Admin, rule_id: str) -> Response:
+    rule = find_rule(_every_rule(service), rule_id)
+    example = rule.hit[0] if rule.hit else None
+    return _page(
+        request,
+        service,
+        rule,
+        file_name=(example and example_path(rule, example)) or "",
+        sample=example.text if example else "",
+    )
+
+
+@router.post("/rules/{rule_id}")
+def try_rule(
+    request: Request,
+    service: Served,
+    _: Admin,
+    rule_id: str,
+    file_name: Text = "",
+    sample: Text = "",
+) -> Response:
+    rules = _every_rule(service)
+    rule = find_rule(rules, rule_id)
+    typed = {"file_name": file_name, "sample": sample}
+    try:
+        sampling = scan_sample(rules, {rule.id}, file_name, sample)
+    except InvalidInput as error:
+        return _page(request, service, rule, refused=error, **typed)
+    return _page(request, service, rule, sampling=sampling, **typed)
+
+
+@router.post("/guidance/rule/try")
+def try_pack(
+    request: Request,
+    service: Served,
+    _: Admin,
+    name: Text = "",
+    text: Text = "",
+    new: Switch = False,
+    file_name: Text = "",
+    sample: Text = "",
+) -> Response:
+    draft = Draft("rule", name.strip(), normalise_newlines(text))
+    typed: dict[str, Any] = {"new": new, "file_name": file_name, "sample": sample}
+    try:
+        tried = rehearse(service.ledger, draft, file_name, sample)
+    except InvalidInput as error:
+        return editor_page(request, draft, refused=error, **typed)
+    return editor_page(
+        request, draft, errors=tried.errors, trial=tried.trial, sampling=tried.sampling, **typed
+    )
+
+
+def _every_rule(service: Service) -> RuleSet:
+    return with_all_on(service.guidance().team.documents).rules
+
+
+def _page(request: Request, service: Service, rule: Rule, **more: Any) -> Response:
+    knowledge = service.guidance().team
+    return render(
+        request,
+        "admin/rule",
+        rule=rule,
+        on=rule.id not in knowledge.switched_off("rule"),
+        own=rule.pack in knowledge.texts("rule"),
+        **{"sampling": None, **more},
+    )

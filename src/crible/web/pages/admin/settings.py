@@ -1,0 +1,108 @@
+"""The server's settings: report language, advisories, the webhook and the security agent."""
+
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from crible.accounts.sight import Person
+from crible.errors import InvalidInput
+from crible.mcp_server.remote import agent_is_on, switch_agent
+from crible.web.pages.drawing.addresses import PageNumber, page_of
+from crible.web.pages.drawing.rendering import render, see
+from crible.web.pages.forms import Switch, Text
+from crible.web.service import Served, service_of
+from crible.web.visitors import Admin
+from crible.workflows import advisory_schedule, team, webhook
+from crible.workflows.advisories import advisory_status
+
+router = APIRouter(prefix="/admin")
+
+
+@router.get("/report-language")
+def report_language(request: Request, service: Served, _: Admin) -> Response:
+    return _language_page(request, team.get_setting(service.ledger, team.REPORT_LANGUAGE))
+
+
+@router.post("/report-language")
+def set_report_language(
+    request: Request, service: Served, person: Admin, language: Text = ""
+) -> Response:
+    try:
+        team.set_report_language(service.ledger, person.caller, language)
+    except InvalidInput as error:
+        return _language_page(request, language, error)
+    return see("/admin/report-language", "saved")
+
+
+def _language_page(request: Request, chosen: str, refused: InvalidInput | None = None) -> Response:
+    imposed = service_of(request).settings.report_language
+    return render(request, "admin/report_language", refused=refused, chosen=chosen, imposed=imposed)
+
+
+@router.get("/advisories")
+def advisories(request: Request, service: Served, _: Admin) -> Response:
+    return render(
+        request,
+        "admin/advisories",
+        store=advisory_status(service.settings),
+        sync=advisory_schedule.sync_state(service.ledger),
+        offline=service.settings.offline,
+        moment=datetime.fromisoformat,
+    )
+
+
+@router.post("/advisories/sync")
+def sync(service: Served, person: Admin) -> Response:
+    advisory_schedule.request_sync(service.ledger, person.caller)
+    return see("/admin/advisories", "sync_requested")
+
+
+@router.get("/webhook")
+def webhook_settings(request: Request, person: Admin, page: PageNumber = 1) -> Response:
+    return _webhook_page(request, person, page)
+
+
+@router.post("/webhook")
+def set_webhook(
+    request: Request, service: Served, person: Admin, url: Text = "", fail_on: Text = "high"
+) -> Response:
+    try:
+        secret = webhook.set_webhook(service.ledger, person.caller, url, fail_on)
+    except InvalidInput as error:
+        return _webhook_page(request, person, refused=error, url=url, fail_on=fail_on)
+    return _webhook_page(request, person, secret=secret)
+
+
+@router.post("/webhook/test")
+def test_webhook(service: Served, person: Admin) -> Response:
+    webhook.send_test(service.ledger, person.caller)
+    return see("/admin/webhook", "test_queued")
+
+
+@router.post("/webhook/remove")
+def remove_webhook(service: Served, person: Admin) -> Response:
+    webhook.remove_webhook(service.ledger, person.caller)
+    return see("/admin/webhook", "removed")
+
+
+def _webhook_page(request: Request, by: Person, page: int = 1, **more: Any) -> Response:
+    ledger = service_of(request).ledger
+    hook = webhook.get_webhook(ledger, by.caller)
+    stored = {"url": hook.url, "fail_on": hook.fail_on} if hook else {"url": "", "fail_on": "high"}
+    deliveries = page_of(partial(webhook.list_deliveries, ledger, by.caller), page)
+    return render(
+        request, "admin/webhook", hook=hook, page=deliveries, **{"secret": "", **stored, **more}
+    )
+
+
+@router.get("/agent")
+def agent(request: Request, service: Served, _: Admin) -> Response:
+    return render(request, "admin/agent", on=agent_is_on(service.ledger))
+
+
+@router.post("/agent")
+def set_agent(service: Served, person: Admin, on: Switch) -> Response:
+    switch_agent(service.ledger, person.caller, on)
+    return see("/admin/agent", "saved")

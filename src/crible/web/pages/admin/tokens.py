@@ -1,0 +1,67 @@
+"""Every token, and the making of those that belong to no person."""
+
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Form, Request, Response
+from pydantic import BaseModel
+
+from crible.accounts import tokens
+from crible.accounts.sight import Person
+from crible.errors import InvalidInput
+from crible.web.pages.drawing.addresses import PageNumber, page_of
+from crible.web.pages.drawing.rendering import render, see
+from crible.web.pages.forms import Number, Switch
+from crible.web.service import Served, service_of
+from crible.web.visitors import Admin
+
+router = APIRouter(prefix="/admin/tokens")
+
+
+class Wish(BaseModel):
+    label: str = ""
+    reach: Literal["restricted", "unrestricted"] = "restricted"
+    projects: str = ""
+    days: int = tokens.DEFAULT_TOKEN_DAYS
+
+    def named_projects(self) -> list[str] | None:
+        """An empty box is refused, and never taken for every project."""
+        named = [name for name in self.projects.split(",") if name.strip()]
+        return None if self.reach == "unrestricted" else named
+
+
+@router.get("")
+def every_token(request: Request, person: Admin, q: str = "", page: PageNumber = 1) -> Response:
+    return _page(request, person, Wish(), q, page)
+
+
+@router.post("")
+def create(
+    request: Request, service: Served, person: Admin, wish: Annotated[Wish, Form()]
+) -> Response:
+    try:
+        projects = wish.named_projects()
+        issued = tokens.create_token(service.ledger, person, wish.label, projects, wish.days)
+    except InvalidInput as error:
+        return _page(request, person, wish, refused=error)
+    return _page(request, person, Wish(), secret=issued.secret)
+
+
+@router.post("/closing")
+def let_close_fixed(service: Served, person: Admin, token: Number, on: Switch) -> Response:
+    tokens.set_closing_token(service.ledger, person, token if on else None)
+    return see("/admin/tokens", "saved")
+
+
+def _page(
+    request: Request, by: Person, wish: Wish, search: str = "", page: int = 1, **more: Any
+) -> Response:
+    fetch = partial(tokens.list_tokens, service_of(request).ledger, by, search=search)
+    return render(
+        request,
+        "admin/tokens",
+        page=page_of(fetch, page),
+        wish=wish,
+        longest=tokens.MAX_TOKEN_DAYS,
+        **{"secret": "", **more},
+    )

@@ -1,0 +1,1 @@
+"""What turns data into a page: templates, languages, addresses and charts."""

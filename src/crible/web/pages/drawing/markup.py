@@ -1,0 +1,41 @@
+"""Strangers' text on its way into a page. Whatever is added here is added after escaping."""
+
+import re
+
+from markupsafe import Markup, escape
+
+from crible.model.finding import Finding
+from crible.text import normalise_newlines, printable
+
+_CODE_SPAN = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
+_WEB_ADDRESS = re.compile(r"https?://[^\s/]", re.IGNORECASE)
+
+
+def prose(text: str) -> Markup:
+    """Text whose only formatting is `code` between backticks."""
+    return Markup(_CODE_SPAN.sub(r"<code>\1</code>", escape(text)))
+
+
+def is_web_address(text: str) -> bool:
+    return bool(_WEB_ADDRESS.match(text))
+
+
+def code_lines(finding: Finding) -> list[tuple[int | None, Markup]]:
+    """The evidence, numbered where its place is known, with what was flagged marked."""
+    first, *rest = normalise_newlines(finding.evidence).rstrip("\n").split("\n")
+    marked = escape(first)
+    if finding.span:
+        start, end = finding.span
+        marked = Markup("{}<mark>{}</mark>{}").format(first[:start], first[start:end], first[end:])
+    lines = enumerate([marked, *map(escape, rest)], finding.line_start or 0)
+    return [(number if finding.line_start else None, line) for number, line in lines]
+
+
+def spelled_out(page: str) -> str:
+    """Invisible and direction-changing characters could make one text read as another."""
+    return "\n".join(map(printable, normalise_newlines(page).split("\n")))
+
+
+def verbatim(text: str) -> Markup:
+    """For what a form sends back, which `spelled_out` must not alter."""
+    return Markup(escape(text).encode("ascii", "xmlcharrefreplace").decode())

@@ -1,0 +1,32 @@
+"""The fields that forms send. Workflows check the values, and name what is wrong with them."""
+
+from datetime import date
+from typing import Annotated
+
+from fastapi import Form
+
+from crible.errors import InvalidInput
+
+Text = Annotated[str, Form()]
+Number = Annotated[int, Form()]
+Switch = Annotated[bool, Form()]
+Ticked = Annotated[list[str], Form(default_factory=list)]
+
+
+def day_in(written: str) -> date | None:
+    try:
+        return date.fromisoformat(written.strip()) if written.strip() else None
+    except ValueError as error:
+        raise InvalidInput("the date is not valid", "Write it as year-month-day.") from error
+
+
+def selection(ids: list[str]) -> list[str]:
+    if not ids:
+        raise InvalidInput("nothing is selected", "Tick at least one row.")
+    return ids
+
+
+def confirmed(password: str, again: str) -> str:
+    if password != again:
+        raise InvalidInput("the two passwords differ", "Type the same one twice.")
+    return password

@@ -1,0 +1,76 @@
+"""My tokens, with settings to paste into each editor."""
+
+import json
+import shlex
+from functools import partial
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from crible.accounts import tokens
+from crible.accounts.sight import Person
+from crible.errors import InvalidInput
+from crible.web.pages.drawing.addresses import PageNumber, page_of
+from crible.web.pages.drawing.rendering import render, see
+from crible.web.pages.forms import Number, Text
+from crible.web.service import Served, public_url, service_of
+from crible.web.visitors import SignedIn, safe_next
+from crible.workflows.init import EDITORS, SERVER_NAME
+
+_PLACEHOLDER = "YOUR_TOKEN"
+
+router = APIRouter(prefix="/tokens")
+
+
+@router.get("")
+def my_tokens(request: Request, person: SignedIn, page: PageNumber = 1) -> Response:
+    return _page(request, person, page)
+
+
+@router.post("")
+def create(
+    request: Request,
+    service: Served,
+    person: SignedIn,
+    label: Text = "",
+    days: Number = tokens.DEFAULT_TOKEN_DAYS,
+) -> Response:
+    try:
+        issued = tokens.create_personal_token(service.ledger, person, label, days)
+    except InvalidInput as error:
+        return _page(request, person, refused=error, label=label, days=days)
+    return _page(request, person, secret=issued.secret)
+
+
+@router.post("/revoke")
+def revoke(service: Served, person: SignedIn, token: Number, next: Text = "/tokens") -> Response:
+    tokens.revoke_token(service.ledger, person, token)
+    return see(safe_next(next), "token_revoked")
+
+
+def editor_settings(server: str, secret: str) -> dict[str, str]:
+    """Each goes in a file of the user's own, where no commit can pick the token up."""
+    url, bearer = f"{server}/mcp", f"Bearer {secret}"
+    entry = {SERVER_NAME: {"type": "http", "url": url, "headers": {"Authorization": bearer}}}
+    add = shlex.join(["claude", "mcp", "add", "--transport", "http", SERVER_NAME, url])
+    return {
+        "claude": f'{add} \\\n  --header "Authorization: {bearer}"',
+        "cursor": json.dumps({EDITORS["cursor"][1]: entry}, indent=2),
+        "vscode": json.dumps({EDITORS["vscode"][1]: entry}, indent=2),
+        "shell": f"export CRIBLE_TOKEN={secret}\ncrible scan --save --server {shlex.quote(server)}",
+    }
+
+
+def _page(
+    request: Request, person: Person, page: int = 1, secret: str = "", **typed: Any
+) -> Response:
+    mine = partial(tokens.list_tokens, service_of(request).ledger, person, mine=True)
+    return render(
+        request,
+        "account/tokens",
+        page=page_of(mine, page),
+        secret=secret,
+        settings=editor_settings(public_url(request), secret or _PLACEHOLDER),
+        longest=tokens.MAX_TOKEN_DAYS,
+        **{"label": "", "days": tokens.DEFAULT_TOKEN_DAYS, **typed},
+    )
