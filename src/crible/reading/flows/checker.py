@@ -13,7 +13,7 @@ from crible.reading.flows.packs import compile_models
 from crible.reading.flows.project import Project
 from crible.reading.flows.reports import Report
 from crible.reading.flows.search import Cache, Search
-from crible.reading.flows.verdicts import conclude
+from crible.reading.flows.verdicts import conclude, hints_among
 from crible.reading.syntax import Parsed
 from crible.rules.rule import RuleError, RuleSet
 
@@ -52,10 +52,13 @@ class FlowRules:
         """The flow findings, and those of `findings` that are not hints which flows settle."""
         project = Project(facts)
         languages = {one.language for one in project.files.values()}
+        hints: dict[str, list[int]] = {}
+        for hint in hints_among(findings, self._rules):
+            hints.setdefault(hint.file_path or "", []).append(hint.line_start or 0)
         reports: list[tuple[str, Report]] = []
         for family in sorted({FAMILIES[language] for language in languages & FAMILIES.keys()}):
             models = self._compile(family)[0]
             reports += Search(
-                project, read, family, models, self._rules.digest, jobs, cache
+                project, read, family, models, self._rules.digest, jobs, cache, hints
             ).reports()
         return conclude(reports, self._rules, read, findings)

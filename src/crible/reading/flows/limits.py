@@ -6,10 +6,10 @@ MAX_STEPS = 60_000
 """Nodes evaluated from one starting function, its callees included."""
 MAX_REFINEMENTS = 8
 """Runs of one starting function. Each follows one more level of the calls that feed its sinks."""
-MAX_IDLE_STEPS = 600
-"""What those further runs may add to the first, while no untrusted data is in sight."""
-MAX_TRACING_STEPS = 10_000
-"""The same, once some is."""
+MAX_IDLE_STEPS = 1_500
+"""Past this many steps in all, no further run is made, unless untrusted data is in sight."""
+MAX_TRACING_STEPS = 12_000
+"""The same, where some is."""
 SMALL_FUNCTION_BYTES = 600
 MAX_CALL_DEPTH = 40
 MAX_CALLER_LEVELS = 12
@@ -20,8 +20,12 @@ MAX_TARGETS = 6
 """Implementations followed for one call. With more, the call is treated as a library's."""
 MAX_LOOP_PASSES = 8
 
-MAX_MARKS = 24
+MAX_MARKS = 20
 MAX_ROUTE = 10
+MAX_WANTED_ROUTE = 3
+"""Fields and calls between a parameter and a sink, for its function's callers to be sought."""
+MAX_LEAD_ROUTE = 2
+"""The same, for it to make a lead."""
 MAX_FIELDS = 64
 MAX_HEIGHT = 6
 MAX_OPTIONS = 8

@@ -12,6 +12,19 @@ Conditions = Mapping[str, str]
 
 NO_TRAITS: Traits = frozenset()
 ANY_OWNER = "*"
+GLOBAL = "global"
+"""The owner of every name that is neither defined nor imported."""
+UNOWNED = frozenset({"", GLOBAL})
+EVERYDAY = frozenset({
+    "get", "put", "post", "delete", "patch", "head", "options", "request", "send", "write",
+    "append", "add", "set", "load", "loads", "parse", "run", "call", "open", "read", "copy",
+    "move", "remove", "list", "find", "new", "create", "format", "print", "println", "end",
+    "update", "compile", "exists", "replace", "all", "each", "one", "any", "apply", "process",
+    "stream", "text", "on", "header", "render", "walk", "choice", "choices", "sample", "link",
+    "assign", "build", "validate", "filter", "last", "lines", "getValue", "setValue", "uri", "url",
+    "fetch", "select", "template", "before", "after", "wrap",
+})  # fmt: skip
+"""Words so common that one is taken for a sink only next to something that its owner gave."""
 _BRACES = re.compile(r"\{([^{}]*)\}")
 
 
@@ -21,6 +34,8 @@ class Model:
     unless: Conditions = field(default_factory=dict)
     project_uses: Sequence[str] = ()
     """Packages of which the project must import one, for a name that is too common without."""
+    cues: Sequence[str] = ()
+    """Lower-case texts, of which a file must have one to be searched for this sink."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -156,5 +171,7 @@ class Models:
     properties: Table[Summary] = field(default_factory=Table)
     vocabulary: set[str] = field(default_factory=set)
     """The first word of every name. A variable that is called so is taken for such a thing."""
-    triggers: dict[str, set[str]] = field(default_factory=dict)
-    """Each word that may stand at a sink, and the words of which one must be there too."""
+    source_owners: set[str] = field(default_factory=set)
+    triggers: dict[str, dict[tuple[str, tuple[str, ...]], set[str]]] = field(default_factory=dict)
+    """Each word that may stand at a sink. For each way to use it (`call`, `bare call`, `assign`,
+    `returned`) and its cues, the words that name its owner. The empty word is any owner."""

@@ -47,7 +47,6 @@ _CHOICES = {
     "lead": ("built", "any", "never"),
 }
 _WORD = re.compile(r"[\w$]+")
-_UNGATED = (ANY_OWNER, "global")
 
 
 def compile_models(rules: RuleSet, family: str) -> tuple[Models, list[RuleError]]:
@@ -96,6 +95,8 @@ def _add_model(models: Models, written: FlowModel) -> None:
     for part in names.pop("part", ()):
         models.parts.setdefault(part, []).append(model)
     triggers = isinstance(model, Sink) or getattr(model, "must_check", "") in models.weaknesses
+    for name in getattr(model, "decorated", ()) if triggers else ():
+        _add_trigger(models, name, ("returned", tuple(model.cues)))
     for key, listed in names.items():
         table: Table[Any] = getattr(models, tables[key])
         for name in listed:
@@ -103,15 +104,26 @@ def _add_model(models: Models, written: FlowModel) -> None:
             first, dot, _ = name.partition(".")
             if dot:
                 models.vocabulary.add(first)
+            if isinstance(model, Source) and not model.local and not model.when:
+                models.source_owners.update(_WORD.findall(name)[-2:][:1])
             if triggers:
-                _add_trigger(models, name)
+                _add_trigger(models, name, (_use(key, model), tuple(model.cues)))
 
 
-def _add_trigger(models: Models, name: str) -> None:
-    words = _WORD.findall(name)
-    ungated = len(words) == 1 or name.partition(".")[0] in _UNGATED
-    if words:
-        models.triggers.setdefault(words[-1], set()).add("" if ungated else words[0])
+def _use(key: str, model: Sink | Source) -> str:
+    if key in ("assign", "returned"):
+        return key
+    needs_arguments = (
+        isinstance(model, Sink) and model.argument and "receiver" not in model.argument
+    )
+    return "call" if needs_arguments else "bare call"
+
+
+def _add_trigger(models: Models, name: str, use: tuple[str, tuple[str, ...]]) -> None:
+    *owners, word = _WORD.findall(name) or [""]
+    if not owners or name.partition(".")[0] == ANY_OWNER:
+        owners = [""]
+    models.triggers.setdefault(word, {}).setdefault(use, set()).update(owners)
 
 
 def _widen_gates(models: Models) -> None:
@@ -122,8 +134,9 @@ def _widen_gates(models: Models) -> None:
             for _, summary in entries:
                 for word in _WORD.findall(" ".join([summary.returns, *summary.passes])):
                     makers.setdefault(word, set()).add(last)
-    for gates in models.triggers.values():
-        gates.update(*(makers.get(gate, ()) for gate in list(gates)))
+    for uses in models.triggers.values():
+        for owners in uses.values():
+            owners.update(*(makers.get(owner, ()) for owner in list(owners)))
 
 
 def _checked(table: dict[str, Any], known: set[str]) -> dict[str, Any]:
@@ -179,7 +192,7 @@ def _conditions(key: str, value: object) -> dict[str, str]:
 _PARAMETER_KEYS = {"decorated", "annotated", "inherits", "function", "after"}
 _READERS: dict[str, Callable[[str, object], Any]] = {
     **dict.fromkeys(("clears", "requires", "tags", "partial"), _traits),
-    **dict.fromkeys(("argument", "passes", "safe"), _texts),
+    **dict.fromkeys(("argument", "passes", "safe", "cues"), _texts),
     **dict.fromkeys(("weakness", "shape", "lead", "near", "prefix"), _text),
     **dict.fromkeys(("does", "returns", "value", "must_check"), _text),
     **dict.fromkeys(("local", "presumed", "routed"), _flag),

@@ -1,7 +1,6 @@
 """What one step of the search is asked, and what it answers. Both are plain, cacheable data."""
 
 import marshal
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -9,13 +8,30 @@ from crible.reading.flows.project import Question
 
 FunctionId = tuple[str, int]
 Site = tuple[int, int, int, int]
-Toward = tuple[FunctionId, ...]
-"""The functions through which a word leads to a sink."""
+Steps = tuple[tuple[str, int, str], ...]
+Reach = tuple[FunctionId, str, str, str, Site, str]
+"""A summary: a function, its parameter, then the rule, file, site and outcome of a sink."""
+
+
+class Way(NamedTuple):
+    """How a word leads to sinks."""
+
+    toward: tuple[FunctionId, ...] = ()
+    """The functions on the way."""
+    reaches: tuple[tuple[Reach, Steps], ...] = ()
+
+    def joined(self, other: "Way") -> "Way":
+        reaches = sorted((dict(other.reaches) | dict(self.reaches)).items())
+        return Way(tuple(sorted({*self.toward, *other.toward})), tuple(reaches))
 
 
 class Task(NamedTuple):
     path: str
-    words: tuple[tuple[str, Toward], ...]
+    words: tuple[tuple[str, Way], ...]
+    hints: tuple[tuple[str, int], ...]
+    """The file and line of each pattern's hint that this task may settle."""
+    at_sinks: bool = False
+    """The words are those of the packs' sinks, rather than of the project's functions."""
 
 
 class Sighting(NamedTuple):
@@ -28,32 +44,33 @@ class Sighting(NamedTuple):
     function: FunctionId | None
     """The data is a parameter of this function: where that has callers, they decide instead."""
     presumed: bool
-    steps: tuple[tuple[str, int, str], ...]
+    steps: Steps
 
 
 @dataclass(slots=True)
 class Report:
     sightings: dict[tuple[Any, ...], Sighting] = field(default_factory=dict)
-    wanted: dict[tuple[str, str], set[FunctionId]] = field(default_factory=dict)
+    wanted: dict[tuple[str, str], Way] = field(default_factory=dict)
     """The words whose users are to be analysed next, each with the file that defines it."""
     called: set[FunctionId] = field(default_factory=set)
     dead: set[tuple[str, int]] = field(default_factory=set)
     """The lines of sinks in branches that are never taken."""
-    gaps: list[tuple[str, int, str]] = field(default_factory=list)
+    gaps: list[tuple[str, str]] = field(default_factory=list)
     places: dict[tuple[str, Site], tuple[str, tuple[int, int]]] = field(default_factory=dict)
     """The anchor and the span of each sink that may be reported."""
     asked: dict[Question, Any] = field(default_factory=dict)
 
-    def want(self, word: str, path: str, toward: Iterable[FunctionId]) -> None:
-        self.wanted.setdefault((word, path), set()).update(toward)
+    def want(self, word: str, path: str, way: Way) -> None:
+        self.wanted[word, path] = self.wanted.get((word, path), Way()).joined(way)
 
     def to_bytes(self) -> bytes:
         sightings = [*map(tuple, self.sightings.values())]
-        return marshal.dumps(
-            (sightings, self.wanted, self.called, self.dead, self.gaps, self.places, self.asked)
-        )
+        wanted = {key: tuple(way) for key, way in self.wanted.items()}
+        rest = (self.called, self.dead, self.gaps, self.places, self.asked)
+        return marshal.dumps((sightings, wanted, *rest))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Report":
-        sightings, *rest = marshal.loads(data)
-        return cls({one[:-1]: Sighting(*one) for one in sightings}, *rest)
+        sightings, wanted, *rest = marshal.loads(data)
+        ways = {key: Way(*way) for key, way in wanted.items()}
+        return cls({one[:-1]: Sighting(*one) for one in sightings}, ways, *rest)

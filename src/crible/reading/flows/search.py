@@ -5,15 +5,15 @@ that function are next. Each file's part in a round is a task of its own, which 
 but the project: so tasks can run in any process and any order, and be cached.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
 from crible.model.identity import digest
 from crible.reading.flows.limits import MAX_CALLER_LEVELS
-from crible.reading.flows.models import Models
+from crible.reading.flows.models import EVERYDAY, UNOWNED, Models
 from crible.reading.flows.project import Project
-from crible.reading.flows.reports import FunctionId, Report, Task, Toward
+from crible.reading.flows.reports import Report, Task, Way
 from crible.reading.languages import is_test_path
 from crible.workers import run_in_workers
 
@@ -23,58 +23,6 @@ if TYPE_CHECKING:
 MIN_TASKS_A_WORKER = 12
 MAX_NAMESAKE_FILES = 12
 """A word in more files than this is sought only in those that also name where it is defined."""
-_EVERYDAY = frozenset(
-    [
-        "get",
-        "put",
-        "post",
-        "delete",
-        "patch",
-        "head",
-        "options",
-        "request",
-        "send",
-        "write",
-        "append",
-        "add",
-        "set",
-        "load",
-        "loads",
-        "parse",
-        "run",
-        "call",
-        "open",
-        "read",
-        "copy",
-        "move",
-        "remove",
-        "list",
-        "search",
-        "find",
-        "new",
-        "create",
-        "format",
-        "print",
-        "end",
-        "update",
-        "compile",
-        "exists",
-        "replace",
-        "Path",
-        "File",
-        "URL",
-        "of",
-        "from",
-        "to",
-        "apply",
-        "process",
-        "map",
-        "command",
-        "start",
-        "type",
-        "text",
-    ]
-)
 
 
 class Cache(Protocol):
@@ -91,8 +39,9 @@ class Search:
     rules_digest: str
     jobs: int
     cache: Cache | None
+    hints: Mapping[str, Sequence[int]]
     _shelf: "Shelf | None" = None
-    _followed: dict[tuple[str, str], set[FunctionId]] = field(default_factory=dict)
+    _followed: dict[tuple[str, str], Way] = field(default_factory=dict)
 
     def reports(self) -> Iterator[tuple[str, Report]]:
         tasks = self._first_tasks()
@@ -103,47 +52,65 @@ class Search:
                 return
 
     def _first_tasks(self) -> list[Task]:
-        """A sink's word counts where its library is named: in the file or, if rare, anywhere."""
-        triggers = self.models.triggers
-        mentions = self.project.mentions(self.family, set(triggers).union(*triggers.values()))
-        anywhere = {""}.union(*mentions.values())
+        """A sink's word counts where its owner is named: in the file or, if rare, anywhere."""
+        owners = {word: set().union(*uses.values()) for word, uses in self.models.triggers.items()}
+        mentions = self.project.mentions(self.family, set(owners).union(*owners.values()))
+        anywhere = set(UNOWNED).union(*mentions.values())
         tasks = []
         for path, present in mentions.items():
-            near = present | {""}
+            here = present | UNOWNED
             words = [
                 word
-                for word in sorted(present & triggers.keys())
-                if triggers[word] & (near if word in _EVERYDAY else anywhere)
+                for word in sorted(present & owners.keys())
+                if owners[word] & (here if word in EVERYDAY else anywhere)
             ]
             if words:
-                tasks.append(Task(path, tuple((word, ()) for word in words)))
+                hints = self._hints_in([path])
+                tasks.append(
+                    Task(path, tuple((word, Way()) for word in words), hints, at_sinks=True)
+                )
         return tasks
 
     def _next_tasks(self, reports: Mapping[str, Report]) -> list[Task]:
-        wanted: dict[tuple[str, str], set[FunctionId]] = {}
-        for report in reports.values():
-            for key, toward in report.wanted.items():
-                if key not in self._followed or not toward <= self._followed[key]:
-                    wanted.setdefault(key, set()).update(toward)
-        for key, toward in wanted.items():
-            self._followed.setdefault(key, set()).update(toward)
+        wanted = self._newly_wanted(reports.values())
         homes = {path: self._names_of(path) for _, path in wanted}
-        words = {word for word, _ in wanted}.union(*homes.values())
         users: dict[str, set[str]] = {}
+        words = {word for word, _ in wanted}.union(*homes.values())
         for path, present in self.project.mentions(self.family, words).items():
             for word in present:
                 users.setdefault(word, set()).add(path)
-        asked: dict[str, dict[str, set[FunctionId]]] = {}
-        for word, home in wanted:
+        asked: dict[str, dict[str, Way]] = {}
+        for (word, home), way in sorted(wanted.items()):
             paths = users.get(word, set())
             if len(paths) > MAX_NAMESAKE_FILES and word not in homes[home]:
                 paths = paths & {home}.union(*(users.get(name, ()) for name in homes[home]))
             for path in paths:
-                if path == home or not is_test_path(path) or is_test_path(home):
-                    asked.setdefault(path, {}).setdefault(word, set()).update(
-                        self._followed[word, home]
-                    )
-        return [Task(path, _ordered(words)) for path, words in sorted(asked.items())]
+                if is_test_path(home) or not is_test_path(path):
+                    ways = asked.setdefault(path, {})
+                    ways[word] = ways[word].joined(way) if word in ways else way
+        return [
+            Task(path, tuple(ways.items()), self._hints_in(_sink_files(ways.values())))
+            for path, ways in sorted(asked.items())
+        ]
+
+    def _newly_wanted(self, reports: Iterable[Report]) -> dict[tuple[str, str], Way]:
+        """What the reports want, less the summaries whose callers have been analysed before."""
+        wanted: dict[tuple[str, str], Way] = {}
+        for report in reports:
+            for key, way in report.wanted.items():
+                wanted[key] = wanted.get(key, Way()).joined(way)
+        new = {}
+        for key, way in wanted.items():
+            known = self._followed.get(key)
+            seen = dict(known.reaches if known else ())
+            reaches = tuple(entry for entry in way.reaches if entry[0] not in seen)
+            if known is None or reaches:
+                new[key] = Way(way.toward, reaches)
+                self._followed[key] = way.joined(known or Way())
+        return new
+
+    def _hints_in(self, paths: Iterable[str]) -> tuple[tuple[str, int], ...]:
+        return tuple((path, n) for path in sorted(set(paths)) for n in self.hints.get(path, ()))
 
     def _names_of(self, path: str) -> set[str]:
         """The words by which other files refer to this one, or to what it implements."""
@@ -183,5 +150,5 @@ class Search:
         return perform(self._shelf, self.family, self.models, task).to_bytes()
 
 
-def _ordered(words: Mapping[str, set[FunctionId]]) -> tuple[tuple[str, Toward], ...]:
-    return tuple((word, tuple(sorted(toward))) for word, toward in sorted(words.items()))
+def _sink_files(ways: Iterable[Way]) -> set[str]:
+    return {reach[3] for way in ways for reach, _ in way.reaches}

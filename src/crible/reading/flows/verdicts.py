@@ -38,13 +38,14 @@ def conclude(
             findings.append(
                 _graded(by_id[sighting.rule_id].finding(**where, anchor=anchor), sighting)
             )
-    over_budget = {gap for _, report in reports for gap in report.gaps}
-    gaps = [
-        Gap(path, f"line {line}: data flows were not followed to the end ({excess})")
-        for path, line, excess in sorted(over_budget)
-    ]
+    gaps = sorted({Gap(*gap) for _, report in reports for gap in report.gaps})
     dead = {line for _, report in reports for line in report.dead}
     return Evidence(_less_settled_hints(found, verdicts, findings, dead, rules) + findings, gaps)
+
+
+def hints_among(findings: Iterable[Finding], rules: RuleSet) -> list[Finding]:
+    hints = {rule.id for rule in rules.of("code") if rule.match.get("hint")}
+    return [finding for finding in findings if finding.rule_id in hints]
 
 
 def _verdicts(reports: Sequence[tuple[str, Report]]) -> list[Sighting]:
@@ -102,7 +103,6 @@ def _less_settled_hints(
 ) -> list[Finding]:
     """A hint goes where a flow replaces it, or where all that reaches its sink is harmless."""
     cwes = {rule.id: rule.cwe for rule in rules.of("flow")}
-    hints = {rule.id for rule in rules.of("code") if rule.match.get("hint")}
     reported = {(one.file_path, one.rule_id, one.line_start) for one in findings}
     sinks: dict[tuple[str | None, str | None], list[Sighting]] = {}
     for sighting in verdicts:
@@ -117,4 +117,5 @@ def _less_settled_hints(
         is_replaced = any((one.path, one.rule_id, one.site[2]) in reported for one in here)
         return is_replaced or all(one.outcome == "safe" for one in here)
 
-    return [one for one in found if one.rule_id not in hints or not is_settled(one)]
+    settled = {id(hint) for hint in hints_among(found, rules) if is_settled(hint)}
+    return [one for one in found if id(one) not in settled]

@@ -52,6 +52,7 @@ def evaluate_call(frame: Frame, node: form.Call) -> Value:
     call = Call(frame, node.site, "", (), argument_nodes=node.arguments)
     _evaluate_arguments(call, node)
     frame.may_raise()
+    frame.run.meet(frame, node.site)
     if not isinstance(callee, form.Member):
         return _call_value(call, subject, callee)
     call.name, call.receiver_node = callee.name, callee.owner
@@ -107,7 +108,7 @@ def _call_value(call: Call, target: Value, node: form.Node) -> Value:
     call.paths = target.types or (f"{GUESSED}.{form.dotted(node)}",)
     call.name = call.paths[0].rpartition(".")[2]
     if form.dotted(node).rpartition(".")[2] in call.frame.run.focus.words:
-        call.frame.run.demanded |= pending_in(target.marks)
+        call.frame.run.callees |= pending_in(target.marks)
     if target.shape != "library" and (target.marks or target.fields) and target.types:
         call.receiver, call.receiver_node = target, node
     return call_library(call)
@@ -151,7 +152,7 @@ def _demand_callee(call: Call, receiver: Value) -> None:
     ):
         sinks = run.models.call_sinks.find(call.paths)
         if run.focus.toward or all(sink.when for sink in sinks):
-            run.demanded |= pending_in(receiver.marks)
+            run.callees |= pending_in(receiver.marks)
 
 
 def _call_static(call: Call, receiver: Value, member: Value) -> Value:

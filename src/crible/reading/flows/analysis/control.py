@@ -13,7 +13,6 @@ from crible.reading.flows.analysis.values import (
     bag_of,
     constant,
     join_all,
-    outline_of,
     plain,
     under,
 )
@@ -128,6 +127,7 @@ def evaluate_loop(frame: Frame, node: form.Loop) -> Value:
     target = Target(is_loop=True)
     frame.targets.append(target)
     finished = []
+    is_nested = any(one.is_loop for one in frame.targets[:-1])
     for count in range(MAX_LOOP_PASSES):
         if head is None:
             break
@@ -139,7 +139,10 @@ def evaluate_loop(frame: Frame, node: form.Loop) -> Value:
         end = follow(frame, merge([end, *target.continues]), node.step)[1]
         target.continues.clear()
         following = merge([head, end]) if count and end else end
-        if following and _is_stable(head, following):
+        is_enough = not frame.run.has_source and (
+            count or is_nested
+        )  # It can be no more than a lead.
+        if following and (is_enough or _is_stable(head, following)):
             finished.append(split(frame, following, node.test)[2])
             break
         head = following
@@ -151,13 +154,23 @@ def evaluate_loop(frame: Frame, node: form.Loop) -> Value:
 
 
 def _is_stable(before: State, after: State) -> bool:
-    def outline(value: Value) -> Hashable:
-        return outline_of(value, routes=False)
+    return all(_is_alike(value, after.variables[name]) for name, value in before.variables.items())
 
-    return all(
-        value is after.variables[name] or outline(value) == outline(after.variables[name])
-        for name, value in before.variables.items()
-    )
+
+def _is_alike(first: Value, second: Value) -> bool:
+    """Whether a further pass could tell the two apart, as far as the data that is followed goes."""
+    if first is second:
+        return True
+    if (first.options, first.size, first.classes) != (second.options, second.size, second.classes):
+        return False
+    ours, theirs = first.fields or {}, second.fields or {}
+    if ours.keys() != theirs.keys() or _followed(first) != _followed(second):
+        return False
+    return all(_is_alike(field, theirs[key]) for key, field in ours.items())
+
+
+def _followed(value: Value) -> set[Hashable]:
+    return {(origin, traits) if origin.kind else None for origin, _, traits in value.marks}
 
 
 def evaluate_gather(frame: Frame, node: form.Gather) -> Value:

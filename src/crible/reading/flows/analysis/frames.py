@@ -1,14 +1,17 @@
 """The state of an analysis in progress: one run, its frames, and their variables."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from crible.reading.flows.analysis.marks import NO_FACTS, Facts, Mark, Origin, Trail, both, either
 from crible.reading.flows.analysis.values import Class, Closure, Value, join, under
 from crible.reading.flows.form import Function, FunctionId, Node, Site
+from crible.reading.flows.limits import MAX_STEPS
 from crible.reading.flows.models import Models, Sink
+from crible.reading.flows.reports import Reach, Steps
 
 if TYPE_CHECKING:
     from crible.reading.flows.analysis.symbols import Symbols
@@ -69,6 +72,9 @@ class Focus(NamedTuple):
     """The names of those functions and of sinks."""
     positions: tuple[int, ...] = ()
     """Where the starting point has these words."""
+    reaches: Mapping[FunctionId, Sequence[tuple[Reach, Steps]]] = MappingProxyType({})
+    """Their summaries, which stand in for them while they are given nothing untrusted."""
+    hints: tuple[tuple[str, int], ...] = ()
     opened: frozenset[Hashable] = frozenset()
     """What earlier runs demanded."""
 
@@ -86,6 +92,7 @@ class Run:
     call_library: Callable[[Any], Value]
     focus: Focus
     steps: int = 0
+    max_steps: int = MAX_STEPS
     stack: list[FunctionId] = field(default_factory=list)
     summaries: dict[Hashable, Any] = field(default_factory=dict)
     written: dict[tuple[str, str], Value] = field(default_factory=dict)
@@ -107,6 +114,15 @@ class Run:
     """The calls that were not followed, and the data that they were given."""
     demanded: set[Hashable] = field(default_factory=set)
     """What was not looked into, and turned out to bear on a sink."""
+    callees: set[Hashable] = field(default_factory=set)
+    """The same, for what decides whether a call is a sink at all."""
+    given_requests: set[Hashable] = field(default_factory=set)
+    unmet: set[int] = field(default_factory=set)
+    """The focus's positions that have not been evaluated yet."""
+
+    def meet(self, frame: "Frame", site: Site) -> None:
+        if frame.in_start and self.unmet:
+            self.unmet = {at for at in self.unmet if not site[0] <= at < site[1]}
 
 
 @dataclass(slots=True)

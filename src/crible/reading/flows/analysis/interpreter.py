@@ -41,7 +41,7 @@ from crible.reading.flows.limits import MAX_STEPS, OverBudget
 def evaluate(frame: Frame, node: Node) -> Value:
     run = frame.run
     run.steps += 1
-    if run.steps > MAX_STEPS:
+    if run.steps > run.max_steps:
         raise OverBudget(f"over {MAX_STEPS:,} steps")
     return _EVALUATORS[type(node)](frame, node)
 
@@ -164,6 +164,7 @@ def _check_assignment(
     """Setting a property is, to the packs, a call with the value and the key as its arguments."""
     models, paths = frame.run.models, paths_to(owner, name)
     call = Call(frame, node.site, name, paths, owner, values)
+    frame.run.meet(frame, node.site)
     if not owner.classes and owner.shape != "map":
         check_sinks(call, models.assign_sinks.find(paths))
     if values[0].definitions and (

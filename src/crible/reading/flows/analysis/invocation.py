@@ -4,26 +4,30 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
 
+from crible.reading.flows import form
 from crible.reading.flows.analysis.entry_points import (
     decorator_calls,
     is_fixed_route,
     open_parameters,
     return_sinks,
 )
-from crible.reading.flows.analysis.frames import Frame, State, Unreachable, merge
+from crible.reading.flows.analysis.frames import Frame, Run, State, Unreachable, merge
 from crible.reading.flows.analysis.marks import (
     NO_FACTS,
     NO_MARKS,
+    OPAQUE,
     Facts,
+    Kind,
     Marks,
     derived,
     either,
     pending,
+    strongest,
     united,
     with_step,
     with_traits,
 )
-from crible.reading.flows.analysis.sinks import OPAQUE
+from crible.reading.flows.analysis.sinks import arrive_by_summary
 from crible.reading.flows.analysis.truth import implications, truth
 from crible.reading.flows.analysis.types import instance, named, typed
 from crible.reading.flows.analysis.values import (
@@ -70,35 +74,58 @@ def invoke_all(
 ) -> Outcome | None:
     """Call one of these functions. None if they are not followed; raises if none can return."""
     run = caller.run
-    followed = [one for one in closures if _is_followed(caller, one)]
-    if len(followed) < len(closures):
-        given = {mark.origin for mark in held_by([*arguments, *keywords.values()])}
-        for closure in closures:
-            run.skipped.setdefault(closure.function.id, set()).update(given)
-    if not followed:
-        return None
-    run.called.update(one.function.id for one in followed)
-    outcomes = [
-        _summary(caller, one, one.receiver or receiver, arguments, keywords) for one in followed
-    ]
+    given: dict[Slot, Value] = dict([*enumerate(arguments), *keywords.items()])
+    outcomes, skipped = [], []
+    for closure in closures:
+        this = closure.receiver or receiver
+        inputs = given | {THIS: this} if this and closure.function.binds else given
+        run.called.add(closure.function.id)
+        if _is_followed(caller, closure, inputs.values()):
+            outcomes.append(_summary(caller, closure, inputs))
+        else:
+            skipped.append(closure)
+            _pass_over(caller, closure, inputs)
     returning = [outcome for outcome in outcomes if outcome]
     if not returning:
-        if any(one.function.owner for one in followed) and receiver and receiver.shape != "exact":
-            return None  # It may be abstract, with an implementation that is not in sight.
+        may_be_abstract = closures[0].function.owner and receiver and receiver.shape != "exact"
+        if skipped or may_be_abstract:
+            return None
         raise Unreachable
     value, changed, facts = reduce(_either_outcome, returning)
-    if len(followed) < len(closures):
-        value = join(value, Value(left_out(caller, closures, arguments)))
-    note = f"returned by {followed[0].function.name or 'a function'}"
+    if skipped:
+        value = join(value, Value(left_out(caller, skipped, arguments)))
+    note = f"returned by {closures[0].function.name or 'a function'}"
     return Outcome(noted(value, caller.path, site[2], note), changed, facts)
 
 
-def _is_followed(caller: Frame, closure: Closure) -> bool:
+def _pass_over(caller: Frame, closure: Closure, given: Mapping[Slot, Value]) -> None:
+    """Note a call that is not followed, and apply what is known of the sinks within it."""
+    run, function = caller.run, closure.function
+    arguments = [value for slot, value in given.items() if slot != THIS]
+    run.skipped.setdefault(function.id, set()).update(mark.origin for mark in held_by(arguments))
+    if any(_is_request(run, one) for one in arguments):
+        run.given_requests.add(function.id)
+    if reaches := run.focus.reaches.get(function.id):
+        frame = frame_for(caller, closure)
+        _bind(frame, function, given)
+        for reach, steps in reaches:
+            if value := frame.state.variables.get(reach[1]):
+                arrive_by_summary(frame, value, reach, steps)
+
+
+def _is_request(run: Run, value: Value) -> bool:
+    return any(path.rpartition(".")[2] in run.models.source_owners for path in value.types)
+
+
+def _is_followed(caller: Frame, closure: Closure, inputs: Iterable[Value]) -> bool:
     run, function = caller.run, closure.function
     if run.stack.count(function.id) > 1 or len(run.stack) > MAX_CALL_DEPTH:
         return False  # One turn of a recursion shows what it passes on.
-    is_opened = function.id in run.focus.toward or function.id in run.focus.opened
-    return is_opened or (closure.scope is not None and is_worth_running(caller, closure))
+    if function.id in run.focus.opened or (closure.scope and is_worth_running(caller, closure)):
+        return True
+    return function.id in run.focus.toward and any(
+        strongest(value.held) >= Kind.PRESUMED or _is_request(run, value) for value in inputs
+    )
 
 
 def is_worth_running(caller: Frame, closure: Closure) -> bool:
@@ -114,7 +141,7 @@ def left_out(caller: Frame, closures: Sequence[Closure], inputs: Iterable[Value]
     """What is assumed of calls that are not followed: they pass on what they are given."""
     marks = with_traits(derived(held_by(inputs), closures[0].function.name), frozenset({OPAQUE}))
     for closure in closures:
-        if closure.function.id not in caller.run.stack and not _is_followed(caller, closure):
+        if closure.function.id not in caller.run.stack:
             marks = united(marks, pending(closure.function.id))
     return marks
 
@@ -136,20 +163,11 @@ def noted(value: Value, path: str, line: int, note: str) -> Value:
     return value.but(marks=with_step(value.marks, path, line, note))
 
 
-def _summary(
-    caller: Frame,
-    closure: Closure,
-    receiver: Value | None,
-    arguments: Sequence[Value],
-    keywords: Mapping[str, Value],
-) -> Outcome | None:
-    given: dict[Slot, Value] = dict([*enumerate(arguments), *keywords.items()])
-    if receiver and closure.function.binds:
-        given[THIS] = receiver
-    if closure.scope or any(one.definitions for one in arguments):
+def _summary(caller: Frame, closure: Closure, given: Mapping[Slot, Value]) -> Outcome | None:
+    if closure.scope or any(one.definitions for slot, one in given.items() if slot != THIS):
         return invoke(caller, closure, given)  # It may read variables that have changed since.
     facts = caller.state.facts
-    outlines = tuple((slot, outline_of(under(one, facts), True)) for slot, one in given.items())
+    outlines = tuple((slot, outline_of(under(one, facts))) for slot, one in given.items())
     key: Hashable = (closure.function.id, outlines)
     summaries = caller.run.summaries
     if key not in summaries:
@@ -218,7 +236,7 @@ def execute(frame: Frame, function: Function) -> bool:
     run.invoked.add(function.id)
     run.stack.append(function.id)
     try:
-        run.evaluate(frame, function.code.body)
+        _run_body(frame, function.code.body)
         frame.exits.append((constant(None), frame.state))
     except Unreachable:
         pass
@@ -227,6 +245,16 @@ def execute(frame: Frame, function: Function) -> bool:
     state = merge(state for _, state in frame.exits)
     frame.state = state or frame.state
     return state is not None or bool(frame.yields)
+
+
+def _run_body(frame: Frame, body: form.Node) -> None:
+    """A starting point is left once all that it was started for lies behind."""
+    run = frame.run
+    may_leave = bool(run.unmet) and len(run.stack) == 1 and frame.parent is None
+    for node in body.nodes if isinstance(body, form.Block) else [body]:
+        run.evaluate(frame, node)
+        if may_leave and not run.unmet and len(run.closures) == 1 and not frame.return_sinks:
+            return
 
 
 def result_of(frame: Frame) -> Value:

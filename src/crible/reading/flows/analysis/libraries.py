@@ -8,6 +8,7 @@ from crible.reading.flows.analysis.folding import fold_call
 from crible.reading.flows.analysis.frames import Unreachable
 from crible.reading.flows.analysis.marks import (
     NO_FACTS,
+    OPAQUE,
     TRUSTED,
     derived,
     emptiness,
@@ -19,7 +20,7 @@ from crible.reading.flows.analysis.marks import (
 )
 from crible.reading.flows.analysis.sanitizers import guarded, sanitized
 from crible.reading.flows.analysis.selectors import Call
-from crible.reading.flows.analysis.sinks import OPAQUE, check_sinks
+from crible.reading.flows.analysis.sinks import check_sinks
 from crible.reading.flows.analysis.sources import from_source
 from crible.reading.flows.analysis.truth import implications, truth, verdict
 from crible.reading.flows.analysis.types import instance

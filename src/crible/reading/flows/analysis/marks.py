@@ -45,6 +45,7 @@ class Mark(NamedTuple):
 Trail = tuple["Trail | None", str, int, str]
 """The earlier steps, then the last one's file, line and note."""
 Marks = dict[Mark, Trail | None]
+"""Unknown data has no trail."""
 Facts = dict[tuple[Origin, Route], Traits]
 """What guards have established. Like marks, facts are never changed in place."""
 
@@ -53,6 +54,12 @@ NO_FACTS: Facts = {}
 BLURRED = "…"
 """Ends a route that was cut short, about which no guard can say anything."""
 TRUSTED: Traits = frozenset({"all"})
+BUILT = "built"
+"""The trait of data that has been put together with some constant text."""
+OPAQUE = "opaque"
+"""The trait of what an unknown object made of some data. It is seldom a text that holds it."""
+_ONLY_OF_TRACED: Traits = frozenset({BUILT, OPAQUE, "nosql"})
+"""These say nothing of unknown data, whose marks would only multiply by them."""
 
 
 def unknown(label: str) -> Marks:
@@ -77,19 +84,21 @@ def united(first: Marks, second: Marks) -> Marks:
 
 
 def _thinned(marks: Marks) -> Marks:
-    blurred: Marks = {}
-    for mark, trail in sorted(marks.items(), key=lambda entry: -entry[0].origin.kind):
-        route = mark.route if mark.origin.kind == Kind.SOURCE else (BLURRED,)
-        blurred.setdefault(Mark(mark.origin, route, mark.traits), trail)
-    return dict(list(blurred.items())[:MAX_MARKS])
+    """Half as many, so that this is seldom needed. The least trusted stay."""
+    kept: Marks = {}
+    for mark in sorted(marks, key=lambda one: (-one.origin.kind, len(one.route))):
+        if mark.origin.kind == Kind.SOURCE or len(kept) < MAX_MARKS // 2:
+            route = mark.route if len(kept) < MAX_MARKS // 2 else (BLURRED,)
+            kept.setdefault(Mark(mark.origin, route, mark.traits), marks[mark])
+    return dict(list(kept.items())[:MAX_MARKS])
 
 
 def derived(marks: Marks, step: object) -> Marks:
-    """The marks of a part or a product of the marked data."""
+    """The marks of a part or a product of the marked data. Unknown data has no parts."""
+    if not any(marks.values()):
+        return marks
     return {
-        mark
-        if mark.origin.pending
-        else Mark(mark.origin, _longer(mark.route, step), mark.traits): trail
+        Mark(mark.origin, _longer(mark.route, step), mark.traits) if trail else mark: trail
         for mark, trail in marks.items()
     }
 
@@ -99,8 +108,11 @@ def _longer(route: Route, step: object) -> Route:
 
 
 def with_traits(marks: Marks, added: Traits, dropped: Traits = NO_TRAITS) -> Marks:
+    if not any(marks.values()) and added <= _ONLY_OF_TRACED:
+        return marks
+    fewer = added - _ONLY_OF_TRACED
     return {
-        Mark(origin, route, traits - dropped | added): trail
+        Mark(origin, route, traits - dropped | (added if trail else fewer)): trail
         for (origin, route, traits), trail in marks.items()
     }
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 
+from crible.reading.flows.analysis.demands import next_demands
 from crible.reading.flows.analysis.frames import Focus, Frame, Run, State, Unreachable
 from crible.reading.flows.analysis.interpreter import evaluate
 from crible.reading.flows.analysis.invocation import enter
@@ -14,8 +15,8 @@ from crible.reading.flows.analysis.values import Class, Value, constant, join_al
 from crible.reading.flows.files import Files
 from crible.reading.flows.form import THIS, Function
 from crible.reading.flows.limits import (
-    MAX_IDLE_STEPS,
     MAX_REFINEMENTS,
+    MAX_STEPS,
     MAX_STORED_DEPTH,
     MAX_TARGETS,
     MAX_TRACING_STEPS,
@@ -50,24 +51,37 @@ class Analysis:
         The first run follows no call but those toward a sink, and mostly shows that there is none.
         Each further one also looks into the calls and variables that turned out to matter.
         """
-        best = None
-        first_cost = 0
-        for _ in range(MAX_REFINEMENTS):
-            run, self._opened, self._side_steps = self._run(focus), focus.opened, 0
-            try:
-                self._start(run, path, pieces, focus.is_in)
-            except (OverBudget, RecursionError) as error:
-                return best or run, str(error) if isinstance(error, OverBudget) else "too deep"
-            best, first_cost = run, first_cost or run.steps
-            demanded, allowance = _next_demands(run)
-            if demanded <= focus.opened or run.steps + self._side_steps - first_cost > allowance:
+        run, excess = self._attempt(path, pieces, focus, MAX_STEPS)
+        spent = run.steps + self._side_steps
+        for _ in range(0 if excess else MAX_REFINEMENTS):
+            demanded, allowance = next_demands(run)
+            if demanded <= focus.opened or spent + run.steps > allowance:
                 break
             focus = focus._replace(opened=focus.opened | demanded)
+            refined, is_cut = self._attempt(path, pieces, focus, allowance - spent)
+            if is_cut:
+                break
+            run, spent = refined, spent + refined.steps + self._side_steps
+        return run, excess
+
+    def _attempt(
+        self, path: str, pieces: Sequence[int], focus: Focus, max_steps: int
+    ) -> tuple[Run, str]:
+        run, self._opened, self._side_steps = self._run(focus), focus.opened, 0
+        run.unmet, run.max_steps = set(focus.positions), max_steps
+        try:
+            self._start(run, path, pieces, focus.is_in)
+        except OverBudget as error:
+            return run, str(error)
+        except RecursionError:
+            return run, "nested too deeply"
         return run, ""
 
     def _run(self, focus: Focus | None = None) -> Run:
         focus = focus or Focus(opened=self._opened)
-        return Run(self.symbols, self.models, evaluate, call_library, focus)
+        run = Run(self.symbols, self.models, evaluate, call_library, focus)
+        run.max_steps = MAX_TRACING_STEPS
+        return run
 
     def _top(self, run: Run, path: str, pieces: Sequence[int], in_start: bool) -> Frame:
         """Run pieces in order, as the top level of their file or class."""
@@ -165,16 +179,3 @@ def _bound(frame: Frame, name: str) -> list[Value]:
     if name == CONSTRUCTOR and name not in variables:  # `__init__`, or a plain function.
         return [value for value in variables.values() if value.definitions]
     return [variables[name]] if name in variables else []
-
-
-def _next_demands(run: Run) -> tuple[set[Hashable], int]:
-    """What to look into next, and the steps that may be spent on it.
-
-    Before a flaw is reported, any call may hold its guard or the constant that rules it out.
-    """
-    outcomes = {arrival.outcome for arrival in run.arrivals if arrival.mark}
-    if "flaw" in outcomes or run.unchecked:
-        return run.demanded | run.skipped.keys(), MAX_TRACING_STEPS
-    leads = {one.mark.origin for one in run.arrivals if one.mark and one.outcome == "lead"}
-    guards = {function for function, given in run.skipped.items() if given & leads}
-    return run.demanded | guards, MAX_TRACING_STEPS if run.has_source else MAX_IDLE_STEPS

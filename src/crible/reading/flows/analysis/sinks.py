@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 from crible.reading.flows.analysis.frames import Arrival, Frame
 from crible.reading.flows.analysis.marks import (
+    BUILT,
     NO_MARKS,
+    OPAQUE,
     Kind,
     Mark,
     Marks,
@@ -16,12 +18,11 @@ from crible.reading.flows.analysis.marks import (
 from crible.reading.flows.analysis.selectors import Call, matches
 from crible.reading.flows.analysis.sources import short_name
 from crible.reading.flows.analysis.values import Value, held_by, items_of, list_of, plain
+from crible.reading.flows.form import THIS
+from crible.reading.flows.limits import MAX_LEAD_ROUTE
 from crible.reading.flows.models import Sink, Traits, Weakness
+from crible.reading.flows.reports import Reach, Steps
 
-BUILT = "built"
-"""The trait of data that has been put together with some constant text."""
-OPAQUE = "opaque"
-"""The trait of what an unknown object made of some data. It is seldom a text that holds it."""
 STRUCTURED = "structured"
 NOT_TEXT: Traits = frozenset({OPAQUE, STRUCTURED})
 MAX_NEAR_BYTES = 4_000
@@ -42,7 +43,7 @@ def check_sinks(call: Call, sinks: Iterable[Sink]) -> None:
         for selector in (*sink.when, *sink.unless):
             tested = call.inputs if selector == "tag" else [call.select(selector) or plain()]
             if not sink.argument or strongest(call.held) > Kind.UNKNOWN:
-                run.demanded |= pending_in(mark for value in tested for mark in value.marks)
+                run.callees |= pending_in(mark for value in tested for mark in value.marks)
         if not sink.argument:
             if applies and _is_near(call, sink):
                 for weakness in run.models.weaknesses[sink.weakness]:
@@ -50,7 +51,7 @@ def check_sinks(call: Call, sinks: Iterable[Sink]) -> None:
         elif values := [value for value in map(call.select, sink.argument) if value]:
             marks = _exposed(values, sink.shape)
             if applies:
-                run.demanded |= pending_in(_unsafe(call, sink, held_by(values)))
+                run.demanded |= pending_in(_unsafe(call.frame, sink.weakness, held_by(values)))
             if applies or not marks:
                 _judge(call, sink, marks)
 
@@ -114,39 +115,72 @@ def _command(command: Value) -> Marks:
     return program.held
 
 
-def _unsafe(call: Call, sink: Sink, marks: Marks) -> dict[Mark, Traits]:
-    facts, weaknesses = call.frame.state.facts, call.frame.run.models.weaknesses[sink.weakness]
+def _unsafe(frame: Frame, name: str, marks: Marks) -> dict[Mark, Traits]:
+    """The marks that can do harm at a sink of this weakness, with all their traits."""
+    weaknesses = frame.run.models.weaknesses[name]
     return {
         mark: traits
         for mark in marks
-        if not _is_for_another(traits := traits_of(mark, facts), sink)
+        if not _is_for_another(traits := traits_of(mark, frame.state.facts), name)
         if not any(safe <= traits for weakness in weaknesses for safe in weakness.safe)
     }
+
+
+def arrive_by_summary(frame: Frame, value: Value, reach: Reach, steps: Steps) -> None:
+    """An argument gets to a sink within the callee, as an earlier round has shown."""
+    run = frame.run
+    *_, rule_id, path, site, outcome = reach
+    name, weakness = next(
+        (name, one)
+        for name, listed in run.models.weaknesses.items()
+        for one in listed
+        if one.rule_id == rule_id
+    )
+    run.arrivals.append(Arrival(rule_id, path, site, "", None))
+    for mark, traits in _unsafe(frame, name, value.held).items():
+        trail = value.held[mark]
+        for step in steps[1:]:
+            trail = trail and (trail, *step)
+        policy = "any" if outcome == "lead" else weakness.lead
+        found = (
+            _outcome(frame, mark, traits, policy) if mark.origin.kind < Kind.PRESUMED else "open"
+        )
+        run.arrivals.append(
+            Arrival(rule_id, path, site, "", mark, trail, found, (*run.stack, reach[0]))
+        )
+        run.demanded |= pending_in([mark])
 
 
 def _judge(call: Call, sink: Sink, marks: Marks) -> None:
     weaknesses = call.frame.run.models.weaknesses[sink.weakness]
     partial = frozenset().union(*(weakness.partial for weakness in weaknesses))
-    unsafe = _unsafe(call, sink, marks)
+    unsafe = _unsafe(call.frame, sink.weakness, marks)
     for weakness in weaknesses:
         _record(call, weakness, None, marks, "safe")
         for mark, traits in unsafe.items():
             if traits & weakness.partial if weakness.partial else not traits & partial:
                 _record(
-                    call, weakness, mark, marks, _outcome(mark, traits, sink.lead or weakness.lead)
+                    call,
+                    weakness,
+                    mark,
+                    marks,
+                    _outcome(call.frame, mark, traits, sink.lead or weakness.lead),
                 )
 
 
-def _is_for_another(traits: Traits, sink: Sink) -> bool:
+def _is_for_another(traits: Traits, weakness: str) -> bool:
     """A source with the trait `only:path` matters to that weakness alone."""
-    return any(one.startswith("only:") and one != f"only:{sink.weakness}" for one in traits)
+    return any(one.startswith("only:") and one != f"only:{weakness}" for one in traits)
 
 
-def _outcome(mark: Mark, traits: Traits, lead: str) -> str:
-    if mark.origin.kind >= Kind.PRESUMED:
+def _outcome(frame: Frame, mark: Mark, traits: Traits, lead: str) -> str:
+    origin = mark.origin
+    if origin.kind >= Kind.PRESUMED:
         return "flaw"
+    is_stored = origin.function and origin.function not in frame.run.stack
+    is_direct = len(mark.route) <= (0 if is_stored else MAX_LEAD_ROUTE) and origin.label != THIS
     leads = lead == "any" or (lead == "built" and BUILT in traits)
-    return "lead" if leads and mark.origin.kind != Kind.UNKNOWN else "open"
+    return "lead" if leads and is_direct and origin.kind != Kind.UNKNOWN else "open"
 
 
 def _record(call: Call, weakness: Weakness, mark: Mark | None, marks: Marks, outcome: str) -> None:

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 from crible.reading.flows.analysis.frames import Arrival, Frame
 from crible.reading.flows.analysis.marks import NO_MARKS, Kind, Mark, Origin
-from crible.reading.flows.analysis.symbols import GLOBAL
 from crible.reading.flows.analysis.types import GUESSED
 from crible.reading.flows.analysis.values import Value
 from crible.reading.flows.form import Site
-from crible.reading.flows.models import Source
+from crible.reading.flows.models import GLOBAL, Source
 
 
 def short_name(paths: Sequence[str]) -> str:

@@ -8,13 +8,11 @@ from crible.reading.flows.analysis.marks import NO_MARKS, pending_in, unknown
 from crible.reading.flows.analysis.values import Class, Module, Value
 from crible.reading.flows.files import Files
 from crible.reading.flows.limits import MAX_TARGETS
-from crible.reading.flows.models import Models
+from crible.reading.flows.models import GLOBAL, Models
 from crible.reading.flows.outline import DEFAULT_EXPORT, EXPORTED, ClassOutline
 from crible.reading.flows.project import nearest
 
 T = TypeVar("T")
-GLOBAL = "global"
-"""The owner of every name that is neither defined nor imported."""
 
 
 def library(path: str) -> Value:
@@ -52,6 +50,13 @@ class Symbols:
         if isinstance(result, Value) and pending_in(result.held):
             del self._known[key]  # A later run may know more.
         return result
+
+    def names_source(self, path: str) -> bool:
+        def search() -> bool:
+            data = self.files.data(path)
+            return any(owner.encode() in data for owner in self.models.source_owners)
+
+        return self._once(("sources", path), search, False)
 
     def lookup(self, path: str, name: str) -> Value:
         """A name at the top level of a file."""

@@ -7,6 +7,7 @@ from itertools import product
 from crible.reading.flows.analysis.frames import Frame
 from crible.reading.flows.analysis.guards import NORMALISED
 from crible.reading.flows.analysis.marks import (
+    BUILT,
     NO_MARKS,
     Mark,
     Marks,
@@ -18,7 +19,7 @@ from crible.reading.flows.analysis.marks import (
 from crible.reading.flows.analysis.regexes import EVERY_ABSENCE, read_expression, without
 from crible.reading.flows.analysis.sanitizers import after_prefix
 from crible.reading.flows.analysis.selectors import Call
-from crible.reading.flows.analysis.sinks import BUILT, NOT_TEXT
+from crible.reading.flows.analysis.sinks import NOT_TEXT
 from crible.reading.flows.analysis.values import (
     HOLE,
     Value,

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from crible.reading.flows.analysis.frames import Frame
 from crible.reading.flows.analysis.marks import NO_MARKS, Kind, strongest
-from crible.reading.flows.analysis.symbols import GLOBAL, Symbols
+from crible.reading.flows.analysis.symbols import Symbols
 from crible.reading.flows.analysis.values import Class, Value
 from crible.reading.flows.limits import MAX_TYPE_CHARS, MAX_TYPES
+from crible.reading.flows.models import GLOBAL
 
 GUESSED = "?"
 """The owner of a type that only a variable's name suggests, or of a method of no known type."""

@@ -231,9 +231,8 @@ def under(value: Value, facts: Facts) -> Value:
     return value.but(marks=settled(value.marks, facts), fields=fields)
 
 
-def outline_of(value: Value, routes: bool) -> Hashable:
+def outline_of(value: Value) -> Hashable:
     """All that matters of a value: two with the same outline behave alike."""
-    marks = frozenset(value.marks if routes else ((m.origin, m.traits) for m in value.marks))
-    fields = value.fields and tuple((k, outline_of(v, routes)) for k, v in value.fields.items())
-    finer = (value.text, value.types, value.definitions) if routes else None
-    return marks, value.options, value.classes, fields or None, value.size, value.tags, finer
+    fields = value.fields and tuple((key, outline_of(one)) for key, one in value.fields.items())
+    kinds = (value.shape, value.types, value.classes, value.definitions, value.tags)
+    return frozenset(value.marks), value.options, value.text, fields or None, value.size, kinds

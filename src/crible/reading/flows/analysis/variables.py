@@ -5,7 +5,16 @@ from collections.abc import Hashable, Sequence
 from crible.reading.flows import form
 from crible.reading.flows.analysis.frames import Frame
 from crible.reading.flows.analysis.invocation import invoke_all
-from crible.reading.flows.analysis.marks import NO_MARKS, Kind, derived, strongest, united, unknown
+from crible.reading.flows.analysis.marks import (
+    NO_MARKS,
+    Kind,
+    Mark,
+    Marks,
+    Origin,
+    derived,
+    strongest,
+    unknown,
+)
 from crible.reading.flows.analysis.sanitizers import sanitized
 from crible.reading.flows.analysis.selectors import is_in_use
 from crible.reading.flows.analysis.sources import from_source
@@ -23,6 +32,7 @@ from crible.reading.flows.analysis.values import (
     unlisted,
 )
 from crible.reading.flows.form import THIS, Site
+from crible.reading.flows.outline import CONSTRUCTOR
 
 _GETTERS = ("property", "cached_property")
 
@@ -177,21 +187,35 @@ def _field(frame: Frame, owner: Value, name: str, site: Site) -> Value | None:
     if is_number or (owner.marks and frame.run.models.harmless_types.find(value.types)):
         return number()
     if value.is_null and not value.classes:
-        return Value(
-            derived(owner.marks, name) or unknown(name), types=value.types or paths_to(owner, name)
-        )
+        return Value(_unseen(frame, owner, name), types=value.types or paths_to(owner, name))
     if strongest(owner.marks) > Kind.PARAMETER and not name.isupper():
         return Value(derived(owner.marks, name), types=value.types, classes=value.classes)
-    return _unfixed(value, owner, name)
+    return _unfixed(frame, value, owner, name)
 
 
-def _unfixed(value: Value, owner: Value, name: str) -> Value:
-    """A field's value, allowing that code which is not seen sets flags and empty fields."""
-    if name.isupper():
-        return value.but()
+def _unfixed(frame: Frame, value: Value, owner: Value, name: str) -> Value:
+    """A field's value, allowing that code which is not in sight sets flags and empty fields."""
     is_default = any(isinstance(option, bool) or not option for option in value.options)
-    marks = united(value.marks, derived(owner.marks, name)) if is_default else value.marks
-    return value.but(marks=marks, options=() if is_default else value.options)
+    if name.isupper() or not is_default:
+        return value.but()
+    marks = NO_MARKS if value.shape == "number" else _unseen(frame, owner, name)
+    return value.but(marks=marks, options=())
+
+
+def _unseen(frame: Frame, owner: Value, name: str) -> Marks:
+    """The marks of a field that its class never sets. Of `this`, the callers may know more."""
+    function = frame.function
+    is_start = function and _is_method(function) and frame.run.stack == [function.id]
+    if owner.marks or owner.shape == "exact" or not function or not is_start:
+        return derived(owner.marks, name) or unknown(name)
+    origin = Origin(Kind.PARAMETER, THIS, function.id, function.name)
+    return {Mark(origin, (name,)): (None, frame.path, function.site[2], f"field {name}")}
+
+
+def _is_method(function: form.Function) -> bool:
+    """Whether it is called by its name, on an object."""
+    is_special = function.name.startswith("__") or function.name in (CONSTRUCTOR, function.owner)
+    return bool(function.owner) and not is_special and not function.decorators
 
 
 def write_name(frame: Frame, name: str, value: Value, declares: bool) -> None:

@@ -50,6 +50,9 @@ class ScriptLowering(ScriptExpressions):
             return self.lower(node)
         method = self._function(node, [self.inner(decorator) for decorator in decorators])
         method.name, method.owner, method.binds = name, owner, "instance"
+        if decorators:
+            start, _, line, _ = self.site(decorators[0])
+            method.site = (start, method.site[1], line, method.site[3])
         return method
 
     def _function(self, node: Syntax, decorators: Sequence[Node] = ()) -> form.Function:
@@ -72,9 +75,9 @@ class ScriptLowering(ScriptExpressions):
         parameters = [self._parameter(one, steps) for one in listed if not _is_this(one)]
         body = node.child_by_field_name("body") or node.children[-1]
         lowered = self.lower(body)
-        steps.append(
-            lowered if body.type == "statement_block" else form.Return(lowered, self.site(body))
-        )
+        if body.type != "statement_block":
+            lowered = form.Return(lowered, self.site(body))
+        steps += lowered.nodes if isinstance(lowered, form.Block) else [lowered]
         return form.Code(parameters, form.Block(steps))
 
     def _parameter(self, node: Syntax, steps: list[Node]) -> form.Parameter:

@@ -31,8 +31,8 @@ export class PageComponent {
     return this.cleaner.bypassSecurityTrustHtml(text); // flaw: CWE-79
   }
 
-  @HostListener("window:message", ["$event"])
-  receive(event: MessageEvent) { // flaw: CWE-346
+  @HostListener("window:message", ["$event"]) // flaw: CWE-346
+  receive(event: MessageEvent) {
     console.log(event.data);
   }
 }
