@@ -54,7 +54,17 @@ def test_a_dismissal_follows_a_move_and_not_a_copy(review, case):
 def test_a_finding_follows_its_file_once_and_is_shown_there(review, crible):
     review({"b.py": LINE}, ("b.py", 1))
     assert review({"b.py": LINE, "c.py": LINE}, ("c.py", 1)) == [NEW]
-    listed = crible("report", "findings", "shop", "--search", "b.py", "--format", "json")
+    listed = crible(
+        "report",
+        "findings",
+        "shop",
+        "--search",
+        "b.py",
+        "--status",
+        "false_positive",
+        "--format",
+        "json",
+    )
     assert '"b.py"' in listed.stdout
 
 
