@@ -18,3 +18,15 @@ def open_client(settings: Settings) -> httpx2.Client:
         timeout=TIMEOUT_SECONDS,
         headers={"User-Agent": f"crible/{__version__}"},
     )
+
+
+def open_confidential_client(url: str, timeout: float = TIMEOUT_SECONDS) -> httpx2.Client:
+    """For a service that the user named, and so reached even offline. It follows no redirect.
+
+    Loopback is never reached through a proxy, which would see plain HTTP.
+    """
+    return httpx2.Client(
+        timeout=timeout,
+        headers={"User-Agent": f"crible/{__version__}"},
+        trust_env=url.lower().startswith("https:"),
+    )

@@ -12,9 +12,9 @@ from alembic.migration import MigrationContext
 from crible.errors import InvalidInput, Unavailable
 from crible.ledger.database import open_ledger
 from crible.ledger.schema import VERSION_TABLE
-from crible.ledger.tables import metadata
 from crible.model.caller import LOCAL
 from crible.settings import Settings
+from crible.workflows.ledger_copy import metadata
 from crible.workflows.projects import read_audit_log
 from crible.workflows.reports import get_report, list_reports
 from tests.ledger.shop import SQL, Shop

@@ -21,7 +21,8 @@ COMMANDS = {
     "rules": ("rules", "List, show and test the scanner's rules."),
     "init": ("init", "Set up coding assistants to use Crible in this project."),
     "mcp": ("mcp", "Serve MCP on stdio, for a coding assistant."),
-    "admin": ("admin", "Administer the ledger: the team's rules, checklists and standards."),
+    "serve": ("serve", "Serve the web pages, REST and MCP, for a team or for you alone."),
+    "admin": ("admin", "Administer the ledger: users, tokens, and the team's guidance."),
     "trust": ("trust", "Let a settings file, as it is now, do all that settings can."),
 }
 

@@ -46,6 +46,9 @@ save = click.option("--save", is_flag=True, help="Store the result in the ledger
 project = click.option(
     "--project", metavar="NAME", help="The ledger's project.  [default: the repository's name]"
 )
+server = click.option(
+    "--server", metavar="URL", help="Use this team's server, with the token in CRIBLE_TOKEN."
+)
 author = click.option("--author", metavar="NAME", help="Who the stored report is from.")
 
 

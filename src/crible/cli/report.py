@@ -8,7 +8,8 @@ from typing import Any, BinaryIO
 import click
 
 from crible.cli import options
-from crible.cli.console import emit, pen_for, warn
+from crible.cli.console import emit, pen_for, say, warn
+from crible.cli.readers import opened_reader
 from crible.cli.saving import heading_for, saved_in_words
 from crible.ledger.database import Ledger, open_ledger
 from crible.model.caller import LOCAL
@@ -20,7 +21,7 @@ from crible.render import report as render
 from crible.render.report_markdown import report_markdown
 from crible.render.trend import render_trend, trend_markdown
 from crible.settings import Settings
-from crible.workflows import exports, findings, posture, reports
+from crible.workflows import exports, findings, reports
 from crible.workflows.exposure import find_exposure
 
 _SEVERITY = click.Choice(SEVERITIES, case_sensitive=False)
@@ -147,6 +148,7 @@ def findings_(
 @options.fail_on
 @_branch
 @_report
+@options.server
 @options.formats("text", "json")
 def gate(
     name: str | None,
@@ -154,6 +156,7 @@ def gate(
     fail_on: str | None,
     branch: str | None,
     report_id: str | None,
+    server: str | None,
     form: str,
     output: Path | None,
 ) -> None:
@@ -162,15 +165,18 @@ def gate(
     An unknown project is an error (2), never a pass. A report only picks the project and the
     branch: every open finding of those counts.
     """
-    with _opened() as (ledger, settings):
+    with opened_reader(server) as (reader, settings):
         project = name or project if report_id else _project(settings, name, project)
         # Not the project's own `fail_on`: the code under review must not set the ledger's bar.
-        found = posture.check_gate(
-            ledger, LOCAL, project, fail_on=fail_on or "high", report_id=report_id, branch=branch
-        )
+        found = reader.gate(project, report_id, fail_on=fail_on or "high", branch=branch)
     for warning in found.warnings:
         warn(warning)
     emit(found.to_json() if form == "json" else render.render_gate(found, pen_for(output)), output)
+    if not found.passed and form == "text":
+        where = (
+            f"{server.rstrip('/')}/projects/{found.project}" if server else "crible serve --local"
+        )
+        say(f"Fix these, or decide on them: {where}", "help")
     click.get_current_context().exit(0 if found.passed else 1)
 
 
@@ -185,13 +191,19 @@ def gate(
     show_default=True,
     help="The length of a period.",
 )
+@options.server
 @options.formats("text", "markdown", "json")
 def trend(
-    name: str | None, project: str | None, form: str, output: Path | None, **span: Any
+    name: str | None,
+    project: str | None,
+    server: str | None,
+    form: str,
+    output: Path | None,
+    **span: Any,
 ) -> None:
     """Show new and fixed findings, backlog, risk score and MTTR by period."""
-    with _opened() as (ledger, settings):
-        found = posture.get_trend(ledger, LOCAL, _project(settings, name, project), **span)
+    with opened_reader(server) as (reader, settings):
+        found = reader.trend(_project(settings, name, project), **span)
     if form == "text":
         emit(render_trend(found, pen_for(output)), output)
     else:
@@ -204,14 +216,20 @@ def trend(
 @_report
 @click.option("--include-resolved", is_flag=True, help="Add decided findings, as suppressed.")
 @_branch
+@options.server
 @options.formats("sarif", "json")
 def sarif(
-    name: str | None, project: str | None, form: str, output: Path | None, **which: Any
+    name: str | None,
+    project: str | None,
+    server: str | None,
+    form: str,
+    output: Path | None,
+    **which: Any,
 ) -> None:
     """Export open findings as SARIF 2.1.0."""
-    with _opened() as (ledger, settings):
+    with opened_reader(server) as (reader, settings):
         project = name or project if which["report_id"] else _project(settings, name, project)
-        emit(exports.export_sarif(ledger, LOCAL, project=project, **which), output)
+        emit(reader.sarif(project, **which), output)
 
 
 @command.command()

@@ -61,18 +61,19 @@ def save_to_ledger(
     return saved
 
 
+def scan_facts(result: Result) -> dict[str, Any]:
+    """What a scan's report says of itself."""
+    return {
+        "review_type": "dependency-scan" if result.scope.checks == ("deps",) else "code-scan",
+        "summary": " ".join(f"{label}: {text}." for label, text in summary_lines(result)),
+    }
+
+
 def save_scan(
     result: Result, settings: Settings, *, folder: Path, project: str | None, author: str | None
 ) -> SavedReport:
-    return save_to_ledger(
-        result,
-        settings,
-        review_type="dependency-scan" if result.scope.checks == ("deps",) else "code-scan",
-        folder=folder,
-        project=project,
-        author=author,
-        summary=" ".join(f"{label}: {text}." for label, text in summary_lines(result)),
-    )
+    facts = scan_facts(result)
+    return save_to_ledger(result, settings, folder=folder, project=project, author=author, **facts)
 
 
 def saved_in_words(saved: SavedReport) -> str:

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from crible.cli.console import progress_bars
 from crible.cli.results import FORMATS, show_result
 from crible.model.result import CHECKS
 from crible.reading.tree import folder_prefix, scanned_root
+from crible.settings import Settings
 from crible.workflows.scan import ScanOptions, scan
 
 # A scan makes millions of small objects and almost no cycles; the default spends a fifth of it.
@@ -61,6 +63,7 @@ def _checks(ctx: click.Context, param: click.Parameter, values: tuple[str, ...])
 @options.save
 @options.project
 @options.author
+@options.server
 @options.formats(*FORMATS)
 def command(
     paths: tuple[Path, ...],
@@ -71,6 +74,7 @@ def command(
     save: bool,
     project: str | None,
     author: str | None,
+    server: str | None,
     form: str,
     output: Path | None,
     **shape: Any,
@@ -90,24 +94,33 @@ def command(
     atexit.register(gc.freeze)  # The process ends without a last collection.
     paths = paths or (Path(),)
     settings = options.current_settings(offline=offline)
-    if save:
-        from crible.workflows.guidance import team_rules
+    root, chosen = scanned_root(paths), ScanOptions(cache=not no_cache, **shape)
+    if server is not None:
+        from crible.cli.team_scan import scan_with_team
 
-        team = team_rules(settings)
-        shape |= {"packs": team.packs, "disabled": team.disabled}
-    with progress_bars() as progress:
-        result = scan(paths, settings, ScanOptions(cache=not no_cache, **shape), progress)
-    root = scanned_root(paths)
+        stated = {"project": project, "author": author}
+        result = scan_with_team(server, paths, settings, chosen, save=save, **stated)
+    else:
+        chosen = _with_ledger_rules(chosen, settings) if save else chosen
+        with progress_bars() as progress:
+            result = scan(paths, settings, chosen, progress)
     try:
         show_result(
             result, form, output, folder=_way_to(root), everything=everything, allow_gaps=allow_gaps
         )
     finally:  # A reader that stops early, such as `head`, must not cost the report.
-        if save:
+        if save and server is None:
             from crible.cli.saving import save_scan
 
             save_scan(result, settings, folder=root, project=project, author=author)
     click.get_current_context().exit(result.exit_code(allow_gaps=allow_gaps))
+
+
+def _with_ledger_rules(chosen: ScanOptions, settings: Settings) -> ScanOptions:
+    from crible.workflows.guidance import team_rules
+
+    team = team_rules(settings)
+    return replace(chosen, packs=team.packs, disabled=team.disabled)
 
 
 def _way_to(root: Path) -> str:

@@ -1,5 +1,6 @@
 """Opening the ledger, and its transactions."""
 
+import logging
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
@@ -36,6 +37,8 @@ class Ledger:
     def __init__(self, engine: sa.Engine, clock: Clock = utc_now) -> None:
         self.engine = engine
         self.clock = clock
+        self.discreet = False
+        """On a server: why the database failed, and where it is, go to the log alone."""
 
     def now(self) -> datetime:
         return self.clock().astimezone(UTC)
@@ -87,6 +90,9 @@ class Ledger:
             if not outside and not error.connection_invalidated:
                 raise
             said = str(error.orig).strip().partition("\n")[0]
+            if self.discreet:
+                logging.getLogger(__name__).error("the ledger cannot be used: %s", said)
+                raise Unavailable("the ledger cannot be used", "Try again in a moment.") from error
             raise Unavailable(
                 f"the ledger cannot be used: {said}",
                 f"Check {self.engine.url.set(query={}).render_as_string()}, and try again.",

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from crible.errors import InvalidInput
 from crible.ledger import proposals
 from crible.ledger.access import Project
+from crible.ledger.announcements import announce_blocking
 from crible.ledger.audit import Act
 from crible.ledger.columns import storable
 from crible.ledger.identity.known import Known
@@ -111,6 +112,7 @@ def store_report(
     proposals.withdraw_contradicted(act, project, report_id)
     act.db.execute(projects.update().where(projects.c.id == project.id), {"last_report_at": act.at})
     recount(act.db, project, act.at.date())
+    announce_blocking(act, project, report_id, draft.heading, severities, pairs)
     return report_id
 
 

@@ -63,14 +63,14 @@ class Tool:
         return self.function(call, **self._arguments(call).check(given))
 
     def _arguments(self, call: Call) -> Arguments:
-        return self._on_stdio if call.local else self._over_http
+        return self._on_stdio if call.local else self.over_http
 
     @cached_property
     def _on_stdio(self) -> Arguments:
         return Arguments(self.function)
 
     @cached_property
-    def _over_http(self) -> Arguments:
+    def over_http(self) -> Arguments:
         return Arguments(self.function, self.local_arguments)
 
 

@@ -56,6 +56,7 @@ def _hidden(result: Result) -> list[str]:
     stats = result.stats
     amounts = [
         (len(result.ignored), "finding", "by ignore comments"),
+        (stats.get("dismissed", 0), "finding", "by the team's decisions"),
         (stats.get("excluded", 0), "path", "by exclude"),
         (stats.get("disabled_rules", 0), "rule", "by disable"),
         (stats.get("already_in_base", 0), "finding", f"already in {stats.get('since')}"),

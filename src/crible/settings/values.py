@@ -38,6 +38,21 @@ class Settings:
     report_language: str = _setting("", "SECREVIEW_REPORT_LANGUAGE", anyone=True)
     max_content_chars: int = _setting(MAX_CONTENT_CHARS, "SECREVIEW_MAX_CONTENT_CHARS", anyone=True)
 
+    # The team server.
+    public_url: str = _setting("", "CRIBLE_PUBLIC_URL")
+    allowed_hosts: str = _setting("", "CRIBLE_ALLOWED_HOSTS")
+    trusted_proxies: str = _setting("", "CRIBLE_TRUSTED_PROXIES")
+    max_body_bytes: int = _setting(32_000_000, "CRIBLE_MAX_BODY_BYTES")
+    metrics_token: str = _setting("", "CRIBLE_METRICS_TOKEN", secret=True)
+    sync_hours: int = _setting(6, "CRIBLE_SYNC_HOURS")
+    oidc_issuer: str = _setting("", "CRIBLE_OIDC_ISSUER")
+    oidc_client_id: str = _setting("", "CRIBLE_OIDC_CLIENT_ID")
+    oidc_client_secret: str = _setting("", "CRIBLE_OIDC_CLIENT_SECRET", secret=True)
+    oidc_name: str = _setting("", "CRIBLE_OIDC_NAME")
+    oidc_scopes: str = _setting("openid profile email", "CRIBLE_OIDC_SCOPES")
+    oidc_groups_claim: str = _setting("groups", "CRIBLE_OIDC_GROUPS_CLAIM")
+    oidc_roles: str = _setting("", "CRIBLE_OIDC_ROLES")
+
     # How a project shapes its own scan.
     exclude: tuple[str, ...] = _setting((), anyone=True)
     fail_on: str = _setting("high", anyone=True)

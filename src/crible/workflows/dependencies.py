@@ -12,6 +12,7 @@ from crible.errors import InvalidInput, Unavailable
 from crible.model.finding import Finding, worst_first
 from crible.model.gap import Gap
 from crible.model.package import Package
+from crible.model.pipeline import AskTeam
 from crible.model.progress import Progress, unwatched
 from crible.model.result import Result
 from crible.reading.dependencies.files import ProjectFiles
@@ -30,6 +31,7 @@ def check_dependencies(
     progress: Progress = unwatched,
     first_use: bool = True,
     needed: Collection[str] = (),
+    ask_team: AskTeam | None = None,
 ) -> Result:
     """Check those `paths` that are manifests, lockfiles or SBOMs.
 
@@ -42,6 +44,8 @@ def check_dependencies(
     inventory = take_inventory(manifests, files)
     if advisories:
         result = _match_given(inventory.packages, advisories, progress)
+    elif ask_team and inventory.packages:
+        result = _match_with_team(inventory.packages, ask_team, settings, progress)
     else:
         result = _match_stored(inventory.packages, settings, progress, first_use)
     vulnerable = {(f.file_path, f.anchor) for f in result.findings}
@@ -80,6 +84,19 @@ def _match_given(packages: list[Package], paths: Sequence[Path], progress: Progr
         evidence = match_packages(store, packages)
     unread = [Gap("advisories", reason, blocking=True) for reason in skipped]
     return Result(findings=evidence.findings, gaps=evidence.gaps + unread)
+
+
+def _match_with_team(
+    packages: list[Package], ask_team: AskTeam, settings: Settings, progress: Progress
+) -> Result:
+    """This machine's store answers for the ecosystems that the server has no advisories of."""
+    theirs = ask_team(packages)
+    rest = [package for package in packages if package.ecosystem not in theirs.ecosystems]
+    result = _match_stored(rest, settings, progress, first_use=True)
+    result.findings += theirs.findings
+    result.gaps += theirs.gaps
+    result.warnings += theirs.warnings
+    return result
 
 
 def _match_stored(

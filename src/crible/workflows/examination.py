@@ -59,6 +59,7 @@ def examine(
             tree.read,
             settings,
             advisories=options.advisories,
+            ask_team=options.ask_team,
             progress=progress,
             needed=manifests if nothing_else else tree.named,
         )

@@ -71,6 +71,19 @@ def save_result(
         return receipt(db, report_id, ledger.today())
 
 
+def known_ids(
+    db: sa.Connection, project: Project, result: Result, heading: Heading
+) -> dict[int, int]:
+    """Position to stored finding, as saving this scan with `count_ignored` would pair them."""
+    found = prepared([*result.findings, *(ignored.finding for ignored in result.ignored)])
+    known = recall.of_scanner(db, project, heading.branch, OUR_SCANNER)
+    found, reach = _from_the_top(found, known, result, heading)
+    pairs = scanned.recognise(found, known, reach)
+    draft = Draft(heading=heading, origin="scan", findings=found)
+    pairs |= _reported_by_assistants(db, project, draft, pairs)
+    return {position: k.id for position, k in pairs.items()}
+
+
 def prepared(findings: Iterable[Finding]) -> list[Finding]:
     """Masked, whoever made them, and each with the anchor that the ledger knows it by."""
     masked = cache(mask)  # A rule's texts come again with each of its findings.
@@ -126,11 +139,7 @@ def _store(
 ) -> int:
     heading, stored = draft.heading, len(draft.findings)
     known = recall.of_scanner(act.db, project, heading.branch, draft.scanner)
-    prefix = result.scope.prefix
-    if not (prefix or heading.commit_sha or heading.repository or heading.branch):
-        prefix = scanned.likely_prefix(everything, known)
-    everything = [_under(prefix, finding) for finding in everything] if prefix else everything
-    reach = Reach(result, heading.repository, prefix)
+    everything, reach = _from_the_top(everything, known, result, heading)
     pairs = scanned.recognise(everything, known, reach)
     seen = {k.id for k in pairs.values()}
     draft = replace(draft, findings=everything[:stored])
@@ -148,6 +157,17 @@ def _store(
     if is_a_scan and "deps" in result.scope.checks:
         replace_inventory(act, project, heading.branch, result.packages, everything[stored:], reach)
     return report_id
+
+
+def _from_the_top(
+    found: list[Finding], known: list[Known], result: Result, heading: Heading
+) -> tuple[list[Finding], Reach]:
+    """The findings with their paths from the top of the repository."""
+    prefix = result.scope.prefix
+    if not (prefix or heading.commit_sha or heading.repository or heading.branch):
+        prefix = scanned.likely_prefix(found, known)
+    found = [_under(prefix, finding) for finding in found] if prefix else found
+    return found, Reach(result, heading.repository, prefix)
 
 
 def _under(prefix: str, finding: Finding) -> Finding:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from crible.model.pipeline import AskTeam
 from crible.model.result import CHECKS
 from crible.reading.exclusions import Patterns
 from crible.reading.tree import folder_prefix
@@ -26,6 +27,8 @@ class ScanOptions:
     packs: Mapping[str, str] = field(default_factory=dict)
     """A team's rules, by pack name. The project cannot disable them."""
     disabled: frozenset[str] = frozenset()
+    ask_team: AskTeam | None = None
+    """Matches packages against a server's advisories."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,0 +1,63 @@
+"""`security-review-ci`: the few commands that a pipeline needs, under one name."""
+
+import copy
+from typing import Any
+
+import click
+
+from crible.cli import scan
+from crible.cli.main import Door
+from crible.model.result import CHECKS
+from crible.version import __version__
+
+_READING_THE_LEDGER = ("gate", "sarif", "trend")
+
+
+class _PipelineDoor(Door):
+    """The ledger's commands are loaded on demand: a scan should not wait for SQLAlchemy."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*self.commands, *_READING_THE_LEDGER]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _READING_THE_LEDGER:
+            return self.commands.get(cmd_name)
+        from crible.cli import report
+
+        return report.command.commands[cmd_name]
+
+
+@click.group(
+    "security-review-ci",
+    cls=_PipelineDoor,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="security-review-ci")
+def main() -> None:
+    """Crible in a pipeline. With --server URL and CRIBLE_TOKEN, it uses the team's server.
+
+    \b
+    Examples:
+      security-review-ci scan-code --save --server https://crible.example
+      security-review-ci scan-deps --format sarif --output deps.sarif
+      security-review-ci gate --branch main --server https://crible.example
+    """
+
+
+def _add_scan(name: str, allowed: tuple[str, ...], summary: str) -> None:
+    def limited(checks: tuple[str, ...], **flags: Any) -> None:
+        if checks != CHECKS and not set(checks) <= set(allowed):
+            raise click.BadParameter(f"choose from {', '.join(allowed)}", param_hint="--only")
+        within = tuple(check for check in checks if check in allowed)
+        click.get_current_context().invoke(scan.command, checks=within, **flags)
+
+    command = copy.copy(scan.command)
+    command.name, command.callback = name, limited
+    command.help = (
+        f"{summary}\n\nIt is `crible scan --only {','.join(allowed)}`, with its exit codes."
+    )
+    main.add_command(command)
+
+
+_add_scan("scan-code", ("code", "config", "secrets"), "Check code, configuration and secrets.")
+_add_scan("scan-deps", ("deps",), "Check dependencies against known vulnerabilities.")
