@@ -196,6 +196,20 @@ def test_code_that_cannot_be_followed_is_not_adopted(write, vetted):
     assert (result["verdict"], result.outcome("import")) == ("unknown", "unavailable")
 
 
+def test_calls_too_deep_to_follow_are_not_adopted(write):
+    chain = "".join(f"function f{n}() {{ f{n + 1}() }}\n" for n in range(250))
+    assert verdict_on(write(npm(f"{chain}function f250() {{ fetch('{URL}') }}\nf0()"))) == "unknown"
+
+
+def test_objects_that_inherit_many_times_over_are_followed(write):
+    code = (
+        "var a = { go: fetch };"
+        + "a = { ...a, ...a, ...a, ...a, ...a };" * 12
+        + f"a.x; a.go('{URL}')"
+    )
+    assert verdict_on(write(npm(code))) == "review"
+
+
 def test_a_long_sum_and_a_recursion_are_followed(write, vetted):
     code = (
         "import os\ndef f(x):\n    return f(x + x)\nf('a')\nos.system('id'" + " + ''" * 3000 + ")"

@@ -204,7 +204,7 @@ class JavaScriptReader(Reader):
             self.grow(target, value, scope)
         elif kind == "object_pattern":
             for part in target.named_children:
-                key = self._key(part.named_child(0) or part, scope) if part.child_count else ""
+                key = self._key(part.named_children[0], scope) if part.named_children else ""
                 member = self.member(value, key or self.source(part), part)
                 self._bind(part.child_by_field_name("value") or part, member, scope, declare)
         elif kind == "array_pattern":

@@ -34,12 +34,13 @@ from crible.reading.capabilities.values import (
 from crible.reading.capabilities.walk import MAX_STEPS, OutOfSteps, Walk
 from crible.reading.syntax import parse
 
-MAX_CALL_DEPTH = 100
-MAX_BASE_DEPTH = 6
+MAX_CALL_DEPTH = 200
+MAX_ANCESTORS = 60
 REREAD_BYTES = 4000
 """A function is walked again for new arguments until this much of it has been read in all."""
 MARKED_WALKS = 4
 LOADER_BYTES = 700
+LOADER_RATIONS = 10
 LOADER_WALKS = 500
 """Bundlers load every module through one small function, which must be walked for each."""
 
@@ -162,17 +163,19 @@ class Reader(ABC):
     def operator(self, node: Node) -> str:
         return self.source(node.child_by_field_name("operator"))
 
-    def member(self, owner: Value, name: str, node: Node, depth: int = 0) -> Value:
+    def member(self, owner: Value, name: str, node: Node) -> Value:
         if owner is UNKNOWN:
             return UNKNOWN
-        found = []
-        for thing in owner.objects:
+        found, outside, things = [], list(owner.apis), list(owner.objects)
+        for thing in things:  # It grows by what each inherits from.
+            self.walk.steps += 1
             if name in thing.names:
                 found.append(thing.names[name])
-            elif depth < MAX_BASE_DEPTH:
-                self.walk.steps += len(thing.bases)
-                found += [self.member(base, name, node, depth + 1) for base in thing.bases[:8]]
-        found += [self.outside_member(outside, name, node) for outside in owner.apis]
+            elif len(things) < MAX_ANCESTORS:
+                for base in thing.bases[:MAX_ANCESTORS]:
+                    outside += base.apis
+                    things += [each for each in base.objects if each not in things]
+        found += [self.outside_member(each, name, node) for each in dict.fromkeys(outside)]
         if name == "parent" and owner.texts:
             found.append(texts.folder(owner))
         if owner.marks and not owner.objects:
@@ -276,9 +279,12 @@ class Reader(ABC):
         key = (*positional, *named.values())
         if key in function.results:
             return function.results[key]
-        if self.walk.depth >= MAX_CALL_DEPTH or not self._worth_walking(function, key):
-            return either([*list(function.results.values())[:1], derived(key)])
         assert function.code is not None
+        too_deep = self.walk.depth >= MAX_CALL_DEPTH
+        if too_deep and not self.walks[function.code.start_byte]:
+            self.walk.give_up(self.path, f"its calls go over {MAX_CALL_DEPTH} deep")
+        if too_deep or not self._worth_walking(function, key):
+            return either([next(iter(function.results.values()), UNKNOWN), derived(key)])
         self.walks[function.code.start_byte] += 1
         function.results[key] = UNKNOWN  # Ends a recursion.
         scope = Namespace(parent=function.parent, names={RESULT: UNKNOWN})
@@ -298,7 +304,7 @@ class Reader(ABC):
         if walks == 0 or (walks < MARKED_WALKS and any(value.marks for value in arguments)):
             return True
         if walks < LOADER_WALKS and end - start < LOADER_BYTES and _may_load(function, arguments):
-            return True
+            return self.walk.steps < LOADER_RATIONS * self.walk.ration
         return walks * (end - start) < REREAD_BYTES and self.walk.steps < self.walk.ration
 
 

@@ -66,7 +66,7 @@ class Walk:
         if self._nested_texts >= MAX_NESTED_TEXTS:
             self.journal.note("dynamic-code", spot, "nests code in texts in code", hidden=True)
             return
-        self.steps += len(code) // 10
+        self.steps += len(code) * 2
         reader = self._reader(SourceFile(spot.path, code.replace(HOLE, "_")), language, True)
         reader.fixed_spot = spot
         reader.scope.parent = scope
