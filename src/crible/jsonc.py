@@ -7,7 +7,7 @@ from typing import Any
 from crible.errors import InvalidInput
 
 # An unclosed string or comment is matched too, so that no text is read twice.
-_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
+_STRING = r'"(?>[^"\\\n]|\\.)*+"?'
 _COMMENT = re.compile(rf"{_STRING}|(//[^\n]*|/\*(?s:.*?)\*/)|/\*(?s:.*)")
 _TRAILING_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*+[\]}}])")
 _NOT_NEWLINE = re.compile(r"[^\n]")

@@ -22,7 +22,7 @@ _NO_SECRET = re.compile(
     r"|required|optional|include|omit|same-origin|bearer|basic|\W{0,3}"
 )
 _EXPRESSION = re.compile(
-    r"""(?![^\s"']*[!@\#$%^&])(?:await\ |new\ )?(?:(?:[A-Z]?[a-z]{2,}+|[A-Z]{3,}+|_)++
+    r"""(?![^\s"']*[!@\#$%^&])(?:await\ |new\ )?(?:(?>[A-Z]?[a-z]{2,}+|[A-Z]{3,}+|_)++
         |[A-Za-z_]\w*(?:\.\w+)+)[(\[](?:$|[\]\[(){"'A-Za-z_]|\d+[,\]])
       | (?:self|this|cls|os|process|env|settings|config|conf|req|request|args|options|opts|props
           |params|data|form|user|var|local|secrets|import)\.[A-Za-z_]{2}

@@ -11,7 +11,7 @@ from crible.ecosystems.manifest import Malformed
 
 # A comment is matched without a group, so that what it holds is passed over.
 _KEY_OR_TEXT = re.compile(
-    r"""#.*|"((?:[^"\\\n]|\\.)*+)"?|'([^'\n]*+)'?|^[ \t]*+(\[[\w.-]++\]|[\w.-]++)""", re.MULTILINE
+    r"""#.*|"((?>[^"\\\n]|\\.)*+)"?|'([^'\n]*+)'?|^[ \t]*+(\[[\w.-]++\]|[\w.-]++)""", re.MULTILINE
 )
 
 

@@ -18,7 +18,7 @@ _QUOTED = r"""["'][^"'\n]*+["']"""
 _ARGUMENT = rf"(?:\w++\s*+[:=]\s*+(?:{_QUOTED}|[\w.]++)|{_QUOTED})"
 _DECLARATION = re.compile(
     rf"""{_CONFIGURATION}["']?[ \t]*+(?:\(\s*+)?(?:(?:enforcedP|p)latform[ \t(]++)?"""
-    rf"({_ARGUMENT}(?:\s*+,\s*+{_ARGUMENT})*+)"
+    rf"({_ARGUMENT}(?>\s*+,\s*+{_ARGUMENT})*+)"
 )
 _COORDINATES = re.compile(r"""["']([\w.${}-]++):([\w.${}-]++)(?::([^:@"'\s]*+))?[^"'\s]*+["']""")
 _NAMED = re.compile(r"""\b(group|name|version)\s*+[:=]\s*+(?:["']([^"'\n]*+)["']|([\w.]++))""")
@@ -27,7 +27,7 @@ _ASSIGNMENT = re.compile(
     r"""["']([^"'\n]*+)["'](?![ \t]*+[+.])"""
 )
 _PROPERTY = re.compile(r"^[ \t]*+([\w.-]++)[ \t]*+[=:][ \t]*+(\S++)", re.MULTILINE)
-_QUALIFIER = re.compile(r"\$\{(?:(?:rootProject|project|ext)\.)++")
+_QUALIFIER = re.compile(r"\$\{(?>(?:rootProject|project|ext)\.)++")
 _REPOSITORY = re.compile(r"""\bmaven\s*+[({][^{}]{0,200}?["'](https?://[^"'\n]++)["']""", re.DOTALL)
 
 

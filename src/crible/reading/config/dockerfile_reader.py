@@ -19,9 +19,9 @@ _ESCAPE_DIRECTIVE = re.compile(
 )
 # Quoted text and arithmetic are matched too, since `<<` opens nothing there.
 _HEREDOC = re.compile(
-    r"""\$\(\([^()]*\)\)|"(?:[^"\\]|\\.)*+"|'[^']*+'|(?<!\S)\d?<<-?(["']?)([A-Za-z_][\w.-]*)\1"""
+    r"""\$\(\([^()]*\)\)|"(?>[^"\\]|\\.)*+"|'[^']*+'|(?<!\S)\d?<<-?(["']?)([A-Za-z_][\w.-]*)\1"""
 )
-_ASSIGNMENT = re.compile(r"""([^\s=]++)(?:=((?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\\.|\S)*+))?""")
+_ASSIGNMENT = re.compile(r"""([^\s=]++)(?:=((?>"(?>[^"\\]|\\.)*+"|'[^']*+'|\\.|\S)*+))?""")
 _VARIABLE = re.compile(r"\$\{(\w+)(?::?-([^${}]*))?\}|\$(\w+)")
 _FLAGS = re.compile(r"(?:--\S+\s+)*")
 

@@ -6,7 +6,7 @@ import re
 from crible.jsonc import parse_jsonc, without_comments
 from crible.reading.config.document import MAX_DEPTH, Node, too_deep
 
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[\[\]{}\n]|[^\s,:\[\]{}]+')
+_TOKEN = re.compile(r'"(?>[^"\\]|\\.)*+"|[\[\]{}\n]|[^\s,:\[\]{}]+')
 
 
 def read_json(text: str) -> list[Node]:

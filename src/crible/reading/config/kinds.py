@@ -88,7 +88,7 @@ _SPRING_NAME = re.compile(r"(?:application|bootstrap)(?:-[\w.-]+)?\.(?:ya?ml|pro
 _DOCKERFILE_VARIANT = re.compile(
     r"(?:docker|container)file[._-](?!.*(?:\b(?:md|rst|txt|py|[jt]s|go|rb|html)|ignore)$)"
 )
-_OPENS_WITH_FROM = re.compile(r"(?i)(?:\s*+(?:#|ARG\s|\{[{%])[^\n]*+)*+\s*+FROM\s")
+_OPENS_WITH_FROM = re.compile(r"(?i)(?>\s*+(?:#|ARG\s|\{[{%])[^\n]*+)*+\s*+FROM\s")
 _SPRING_PROPERTY = re.compile(
     r"(?m)^(?:spring|management|server\.(?:servlet|error|ssl))\.[\w.\[\]-]+ ?[=:]"
 )
@@ -98,7 +98,7 @@ _BY_CONTENT = {
     for kind, expressions in {
         "kubernetes": (r"""[ -]{0,4}["']?apiVersion["']? ?:""", r"""[ -]{0,4}["']?kind["']? ?:"""),
         "github-actions": (r"(?:jobs|runs):", r" +(?:runs-on|using|uses):"),
-        "compose": (r"services:[^\n]*\n(?:[ ]*(?:#[^\n]*)?\n)*+ +\w", r" +(?:image|build):"),
+        "compose": (r"services:[^\n]*\n(?>[ ]*(?:#[^\n]*)?\n)*+ +\w", r" +(?:image|build):"),
         "gitlab-ci": (r"(?:stages|before_script):", r" {2,4}script:"),
         "spring": (r"(?:spring|management)[.:]",),
     }.items()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from crible.reading.config.document import Node, unreadable
 
-_ENTRY = re.compile(r"((?:[^\s=:\\]|\\.)*+)\s*+[=:]?\s*+(.*)")
+_ENTRY = re.compile(r"((?>[^\s=:\\]|\\.)*+)\s*+[=:]?\s*+(.*)")
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)")
 _CONTROLS = {"t": "\t", "n": "\n", "r": "\r", "f": "\f"}
 # Spring Boot splits one file into several documents at these comments.

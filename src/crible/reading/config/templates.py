@@ -5,9 +5,9 @@ import re
 FILLED_IN = "${templated}"
 
 _ACTION = re.compile(
-    r"(?<!\$)\{\{(?:[^{}]|\{(?!\{)|\}(?!\}))*+\}\}|\{%[^%]*+%\}|<%[^%]*+%>|(?<=:[ ])@[\w.-]++@"
+    r"(?<!\$)\{\{(?>[^{}]|\{(?!\{)|\}(?!\}))*+\}\}|\{%[^%]*+%\}|<%[^%]*+%>|(?<=:[ ])@[\w.-]++@"
 )
-_ONLY_ACTIONS = re.compile(rf"(?m)^(?:[ \t]*+{re.escape(FILLED_IN)})++[ \t]*$")
+_ONLY_ACTIONS = re.compile(rf"(?m)^(?>[ \t]*+{re.escape(FILLED_IN)})++[ \t]*$")
 
 
 def is_template(text: str) -> bool:

@@ -24,7 +24,7 @@ _SWITCH = re.compile(
     r"verif|valid|secure|trust|self.?signed|skip|ignore|disable|debug|dev(?!ice)|local|prod|cert",
     re.IGNORECASE,
 )
-_STRING = re.compile(r"""(["'`])(?:\\.|(?!\1).)++\1?""")
+_STRING = re.compile(r"""(["'`])(?>\\.|(?!\1).)++\1?""")
 _BRANCHES = frozenset({"if_statement", "elif_clause", "ternary_expression"})
 
 

@@ -25,9 +25,9 @@ _OPENING = re.compile(
 )
 # Possessive, so that no quote left open makes the search start over.
 _QUOTED = r"""(?:"[^"\n]{0,500}+"|'[^'\n]{0,500}+')"""
-_UP_TO_BRACE = re.compile(rf"(?:{_QUOTED}|[^{{])*+")
-_UP_TO_SEMICOLON = re.compile(rf"(?:{_QUOTED}|[^;])*+")
-_UP_TO_BRACES = re.compile(rf"(?:{_QUOTED}|[^}}]|\}}(?!\}}))*+")
+_UP_TO_BRACE = re.compile(rf"(?>{_QUOTED}|[^{{])*+")
+_UP_TO_SEMICOLON = re.compile(rf"(?>{_QUOTED}|[^;])*+")
+_UP_TO_BRACES = re.compile(rf"(?>{_QUOTED}|[^}}]|\}}(?!\}}))*+")
 _ATTRIBUTE = re.compile(
     r"""[\s/]*+([^\s/>=]++)(?:\s*+=\s*+(?:"([^"]*+)"?|'([^']*+)'?|([^\s>]*+)))?"""
 )

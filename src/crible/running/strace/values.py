@@ -8,18 +8,18 @@ MAX_NESTING = 10
 """An argument with deeper brackets is kept in one piece with those that follow it."""
 
 # The first branch is only for speed: most strings hold no escaped quote.
-STRING = r'"(?>[^"]*+(?<!\\)"|[^"\\]*+(?:\\.[^"\\]*+)*+")'
+STRING = r'"(?>[^"]*+(?<!\\)"|[^"\\]*+(?>\\.[^"\\]*+)*+")'
 
 # What -y adds to a descriptor. In a path, strace escapes angle brackets but no other kind.
-NOTE = rf'<(?:[/\\][^<>]*+(?:<[^<>]*+>)?|[A-Za-z{{](?:->|{STRING}|[^<>"])*+)>'
+NOTE = rf'<(?:[/\\][^<>]*+(?:<[^<>]*+>)?|[A-Za-z{{](?>->|{STRING}|[^<>"])*+)>'
 
 
 def _argument_pattern() -> re.Pattern[str]:
     atom = rf"{STRING}|(?<=[\dD]){NOTE}|<"
     group = "(?!)"
     for _ in range(MAX_NESTING):
-        group = rf'[(\[{{](?:[^"<()\[\]{{}}]++|{atom}|{group})*+[)\]}}]'
-    return re.compile(rf' ?((?:[^",<(\[{{]++|{atom}|{group})++(?=,|$)|.+),?', re.DOTALL)
+        group = rf'[(\[{{](?>[^"<()\[\]{{}}]++|{atom}|{group})*+[)\]}}]'
+    return re.compile(rf' ?((?>[^",<(\[{{]++|{atom}|{group})++(?=,|$)|.+),?', re.DOTALL)
 
 
 split_arguments = _argument_pattern().findall
