@@ -38,7 +38,7 @@ def make_decision(
         )
     except InvalidInput as error:
         typed = {"status": status, "reason": reason, "expires_on": expires_on}
-        return render(request, "decide_again", refused=error, ids=finding, typed=typed, back=back)
+        return render(request, "decide_again", refused=error, ids=finding, typed=typed, here=back)
     return see(back, "decided", decided)
 
 

@@ -1,6 +1,7 @@
 """The page for a request that cannot be met."""
 
 from contextlib import suppress
+from typing import Any
 
 from fastapi import Request, Response
 
@@ -11,7 +12,10 @@ from crible.web.visitors import known_visitor
 
 def error_page(request: Request, status: int, error: CribleError | None = None) -> Response:
     """It needs the ledger only for the menu, and does without when that is what failed."""
+    # Choosing a language loads the page again, which the address of a form does not allow.
+    here = {} if request.method == "GET" else {"here": "/"}
+    values: dict[str, Any] = {"refused": error, "status": status, "code": status, **here}
     if status < 500 and known_visitor(request):
         with suppress(Unavailable):
-            return render(request, "error", refused=error, status=status, code=status)
-    return render_bare(request, "error", refused=error, status=status, code=status)
+            return render(request, "error", **values)
+    return render_bare(request, "error", **values)

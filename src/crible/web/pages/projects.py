@@ -48,6 +48,7 @@ def project(
             ledger, caller, name, days=int(view.days), granularity=_GRANULARITY[view.days]
         ),
         view=view,
+        list_anchor="#findings",
         page=page_of(partial(list_findings, ledger, caller, wanted), view.page),
     )
 

@@ -91,5 +91,5 @@ def _again(
         status=409 if stale else 400,
         ids=[] if stale else ids,
         typed=typed,
-        back=safe_next(back),
+        here=safe_next(back),
     )

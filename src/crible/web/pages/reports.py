@@ -60,6 +60,7 @@ def report(
         request,
         "report",
         report=found,
+        list_anchor="#findings",
         page=Page(found.findings, found.findings_total, PAGE_SIZE, offset),
         details=read_details(found.details),
         gaps=sorted(found.gaps, key=lambda gap: not gap.blocking)[:MAX_GAPS_SHOWN],

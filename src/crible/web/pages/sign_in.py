@@ -6,6 +6,7 @@ from crible.accounts import links, passwords, users
 from crible.accounts.limits import TooMany
 from crible.errors import CribleError, InvalidInput
 from crible.web import visitors
+from crible.web.pages.drawing.addresses import address
 from crible.web.pages.drawing.rendering import render_bare, see
 from crible.web.pages.forms import Text, confirmed
 from crible.web.service import Served, service_of
@@ -103,6 +104,7 @@ def _link_form(
         request,
         "account/link",
         refused=refused,
+        here=address(f"/{purpose}", code=code),
         purpose=purpose,
         code=code,
         name=name,

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Request, Response
 from crible.errors import InvalidInput, NotFound
 from crible.model.team import TeamDocument, TeamKnowledge
 from crible.text import normalise_newlines
-from crible.web.pages.drawing.addresses import PageNumber, slice_of
+from crible.web.pages.drawing.addresses import PageNumber, address, slice_of
 from crible.web.pages.drawing.rendering import TEMPLATES, render, see
 from crible.web.pages.forms import Switch, Text
 from crible.web.service import Served
@@ -137,7 +137,8 @@ def switch(
 
 def editor_page(request: Request, draft: Draft, *, new: bool, **more: Any) -> Response:
     blank = {"errors": (), "trial": None, "sampling": None, "file_name": "app.py", "sample": ""}
-    return render(request, "admin/editor", draft=draft, new=new, **blank | more)
+    here = address(f"/admin/guidance/{draft.kind}", name=not new and draft.name)
+    return render(request, "admin/editor", here=here, draft=draft, new=new, **blank | more)
 
 
 def _own(knowledge: TeamKnowledge, kind: Kind) -> dict[str, Any]:

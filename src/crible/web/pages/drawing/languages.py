@@ -82,4 +82,4 @@ class Wording:
         return self._span(day - self.now.date())
 
     def _span(self, span: timedelta) -> str:
-        return dates.format_timedelta(span, threshold=1.9, add_direction=True, locale=self.locale)
+        return dates.format_timedelta(span, threshold=1, add_direction=True, locale=self.locale)

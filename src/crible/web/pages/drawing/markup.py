@@ -1,6 +1,7 @@
 """Strangers' text on its way into a page. Whatever is added here is added after escaping."""
 
 import re
+from textwrap import dedent
 
 from markupsafe import Markup, escape
 
@@ -13,7 +14,7 @@ _WEB_ADDRESS = re.compile(r"https?://[^\s/]", re.IGNORECASE)
 
 def prose(text: str) -> Markup:
     """Text whose only formatting is `code` between backticks."""
-    return Markup(_CODE_SPAN.sub(r"<code>\1</code>", escape(text)))
+    return Markup(_CODE_SPAN.sub(r"<code>\1</code>", str(escape(text))))
 
 
 def is_web_address(text: str) -> bool:
@@ -22,10 +23,12 @@ def is_web_address(text: str) -> bool:
 
 def code_lines(finding: Finding) -> list[tuple[int | None, Markup]]:
     """The evidence, numbered where its place is known, with what was flagged marked."""
-    first, *rest = normalise_newlines(finding.evidence).rstrip("\n").split("\n")
+    evidence = normalise_newlines(finding.evidence).rstrip("\n")
+    first, *rest = dedent(evidence).split("\n")
     marked = escape(first)
     if finding.span:
-        start, end = finding.span
+        margin = len(evidence.partition("\n")[0]) - len(first)
+        start, end = (max(column - margin, 0) for column in finding.span)
         marked = Markup("{}<mark>{}</mark>{}").format(first[:start], first[start:end], first[end:])
     lines = enumerate([marked, *map(escape, rest)], finding.line_start or 0)
     return [(number if finding.line_start else None, line) for number, line in lines]

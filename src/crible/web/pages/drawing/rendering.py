@@ -74,6 +74,8 @@ def render_bare(
         "notice": (notice, int(number[:9]) if number.isdecimal() else 0),
         "refusal": refused and in_words(refused, translations(language)),
         "person": None,
+        # Where filtering and paging land, on a page whose list starts far down.
+        "list_anchor": "",
     }
     page = _environment(language).get_template(f"{template}.html").render(shared | values)
     response = HTMLResponse(
