@@ -68,6 +68,8 @@ class Sink(Model):
     shape: str = "any"
     lead: str = ""
     near: str = ""
+    unless_line: str = ""
+    """Words that show another purpose, where the call's own line has none of those in `near`."""
     inherits: Sequence[str] = ()
 
 

@@ -193,7 +193,7 @@ _PARAMETER_KEYS = {"decorated", "annotated", "inherits", "function", "after"}
 _READERS: dict[str, Callable[[str, object], Any]] = {
     **dict.fromkeys(("clears", "requires", "tags", "partial"), _traits),
     **dict.fromkeys(("argument", "passes", "safe", "cues"), _texts),
-    **dict.fromkeys(("weakness", "shape", "lead", "near", "prefix"), _text),
+    **dict.fromkeys(("weakness", "shape", "lead", "near", "unless_line", "prefix"), _text),
     **dict.fromkeys(("does", "returns", "value", "must_check"), _text),
     **dict.fromkeys(("local", "presumed", "routed"), _flag),
     **dict.fromkeys(("when", "unless"), _conditions),

@@ -33,6 +33,6 @@ def _faults(model: FlowModel) -> Iterator[str]:
     patterns = [
         pattern for table in tables if isinstance(table, dict) for pattern in table.values()
     ]
-    for pattern in (*patterns, model.fields.get("near"), model.fields.get("prefix")):
+    for pattern in (*patterns, *map(model.fields.get, ("near", "unless_line", "prefix"))):
         if isinstance(pattern, str) and compiled(pattern) is None:
             yield f"`{pattern}` is not a regular expression that RE2 accepts"

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from crible.reading.flows.analysis.containers import any_key, any_value, unwrapped
+from crible.reading.flows.analysis.entry_points import is_converted
 from crible.reading.flows.analysis.frames import Frame, Unreachable
 from crible.reading.flows.analysis.guards import quantified
 from crible.reading.flows.analysis.invocation import (
@@ -15,6 +16,7 @@ from crible.reading.flows.analysis.invocation import (
     result_of,
 )
 from crible.reading.flows.analysis.marks import NO_MARKS, Kind, strongest
+from crible.reading.flows.analysis.schemas import less_numbers
 from crible.reading.flows.analysis.selectors import Call
 from crible.reading.flows.analysis.sources import from_callback
 from crible.reading.flows.analysis.truth import implications
@@ -32,9 +34,10 @@ from crible.reading.flows.analysis.values import (
     under,
 )
 from crible.reading.flows.analysis.variables import change
-from crible.reading.flows.form import Site
+from crible.reading.flows.form import Parameter, Site
 from crible.reading.flows.models import Source
 
+_HANDLER_KEYS = ("handler", "execute")
 _OBSERVES = frozenset({"observes"})
 _SELECTS = frozenset({"selects"})
 
@@ -47,6 +50,12 @@ def closures_in(value: Value) -> list[Closure]:
 
 def _functions(call: Call) -> list[Value]:
     return [one for one in (*call.arguments, *call.keywords.values()) if closures_in(one)]
+
+
+def _handlers(call: Call) -> list[Value]:
+    """The functions in a route or a tool that is described by an object."""
+    described = [one.fields for one in call.arguments if one.fields]
+    return [fields[key] for fields in described for key in _HANDLER_KEYS if key in fields]
 
 
 def apply(frame: Frame, function: Value, arguments: Sequence[Value], site: Site) -> Value:
@@ -76,7 +85,7 @@ def hand_over(call: Call, sources: Sequence[Source], passes: Sequence[str]) -> V
     frame, results = call.frame, []
     data = [one for one in (*call.inputs, *call.keywords.values()) if not one.definitions]
     marks = held_by(data)
-    for function in _functions(call):
+    for function in _functions(call) or (_handlers(call) if sources or passes else ()):
         for closure in closures_in(function):
             if sources or passes:
                 results.append(_register(call, closure, sources, passes))
@@ -85,22 +94,29 @@ def hand_over(call: Call, sources: Sequence[Source], passes: Sequence[str]) -> V
                     given = {SPREAD: Value(marks)}
                     outcome = invoke_all(frame, [closure], None, [], given, call.site)
                     results.append(outcome.value if outcome else plain())
-            elif closure.scope and closure.scope.in_start and _may_enter(frame, closure):
+            elif closure.scope and _may_enter(frame, closure):
                 results.append(result_of(enter(frame, closure)))
     return Value(held_by(results))
 
 
 def _may_enter(frame: Frame, closure: Closure) -> bool:
     is_idle = closure.function.id not in frame.run.stack
-    is_toward = closure.function.id in frame.run.focus.toward
-    return is_idle and (is_toward or is_worth_running(frame, closure))
+    return is_idle and (_is_toward(frame, closure) or is_worth_running(frame, closure))
+
+
+def _is_toward(frame: Frame, closure: Closure) -> bool:
+    """Whether it leads to a sink, or was made by a wrapper around a function that does."""
+    is_made = closure.scope and not closure.scope.in_start
+    captured = closure.scope.state.variables.values() if is_made else ()
+    functions = [closure, *(one for value in captured for one in closures_in(value))]
+    return any(one.function.id in frame.run.focus.toward for one in functions)
 
 
 def _register(
     call: Call, closure: Closure, sources: Sequence[Source], passes: Sequence[str]
 ) -> Value:
     frame = call.frame
-    is_own = closure in frame.run.closures or closure.function.id in frame.run.focus.toward
+    is_own = closure in frame.run.closures or _is_toward(frame, closure)
     must_check = any(one.must_check for one in sources)
     if closure.function.id in frame.run.stack or not (
         must_check or (is_own and _may_enter(frame, closure))
@@ -114,24 +130,32 @@ def _register(
         n + shift: Value(NO_MARKS, types=(f"{GUESSED}.{name}",)) for n, name in enumerate(passes)
     }
     for source in sources[:1]:
-        value = _less_numbers(from_callback(frame, source, call.name, call.site), call.arguments)
-        positions = range(count) if source.position is None else [source.position]
-        supplied |= dict.fromkeys(positions, value)
+        supplied |= _supplied(call, closure, source)
         frame.run.called.add(closure.function.id)
     enter(frame, closure, supplied)
     return plain()
 
 
-def _less_numbers(value: Value, arguments: Sequence[Value]) -> Value:
-    """The input, less what a schema beside the callback declares a number or an enumeration."""
-    schemas = [*arguments, *(f for one in arguments for f in (one.fields or {}).values())]
-    fields = {
-        key: number()
-        for schema in schemas
-        for key, field in (schema.fields or {}).items()
-        if "harmless" in field.tags
+def _supplied(call: Call, closure: Closure, source: Source) -> dict[int, Value]:
+    """What a library gives to the callback's parameters, less what it has made harmless."""
+    nested = [field for one in call.arguments for field in (one.fields or {}).values()]
+    value = from_callback(call.frame, source, call.name, call.site)
+    value = less_numbers(value, [*call.arguments, *nested])
+    if source.position is not None:
+        return {source.position: value}
+    route = call.input(0 if call.receiver is None else 1).text
+    return {
+        position: number() if is_converted([route], parameter) else value
+        for position, parameter in enumerate(closure.function.code.parameters)
+        if parameter.name not in source.skip
+        if not source.routed or parameter.name in route or not _is_preset(call, parameter)
     }
-    return value.with_fields(fields) if fields else value
+
+
+def _is_preset(call: Call, parameter: Parameter) -> bool:
+    """Whether a view's parameter has a default, or a value given beside its route."""
+    settings = (*call.arguments, *call.keywords.values())
+    return bool(parameter.default) or any(parameter.name in (one.fields or ()) for one in settings)
 
 
 def _subject(call: Call) -> Value:

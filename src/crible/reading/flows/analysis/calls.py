@@ -135,13 +135,25 @@ def _call_method(call: Call, receiver: Value, inherited: bool) -> Value:
         stored = read_member(frame, receiver, name, call.site)
         if stored.definitions or stored.shape == "library":
             return _call_value(call, stored, form.NOTHING)
-    call.paths = paths_to(receiver, name)
+    if key != name and not call.arguments and _has_field(frame, receiver, name):
+        return read_member(frame, receiver, name, call.site)  # A record's accessor.
+    call.paths = _inherited_paths(frame, receiver, name) or paths_to(receiver, name)
     _demand_callee(call, receiver)
     if methods := _namesakes(call, receiver, key):
         return _call_project(call, methods, receiver)
     call.receiver = None if receiver.shape == "library" else receiver
     value = call_library(call)
     return _as_declared(frame, receiver, key, value) if receiver.classes else value
+
+
+def _has_field(frame: Frame, receiver: Value, name: str) -> bool:
+    return any(frame.run.symbols.owner_of(one, name) for one in receiver.classes)
+
+
+def _inherited_paths(frame: Frame, receiver: Value, name: str) -> tuple[str, ...]:
+    """A static method that one of the project's classes has from a library, as `valueOf`."""
+    classes = [one for one in receiver.definitions if isinstance(one, Class)]
+    return tuple(f"{base}.{name}" for one in classes for base in frame.run.symbols.lineage(one)[1])
 
 
 def _demand_callee(call: Call, receiver: Value) -> None:
@@ -223,6 +235,8 @@ def _as_declared(frame: Frame, receiver: Value, key: str, value: Value) -> Value
 def _call_project(call: Call, closures: Sequence[Closure], receiver: Value | None) -> Value:
     frame = call.frame
     closures = _overloads(call, closures)
+    if any(_leads_to_sink(frame, one) for one in (*call.arguments, *call.keywords.values())):
+        frame.run.callees.update(closure.function.id for closure in closures)
     outcome = invoke_all(frame, closures, receiver, call.arguments, call.keywords, call.site)
     if outcome:
         _take_effect(call, outcome, receiver)
@@ -237,6 +251,16 @@ def _call_project(call: Call, closures: Sequence[Closure], receiver: Value | Non
     if not marks and function.id not in frame.run.stack:
         marks = unknown(f"{function.name}@{call.site[0]}")
     return typed(frame_for(frame, closures[0]), Value(marks), function.returns, enforced=True)
+
+
+def _leads_to_sink(frame: Frame, value: Value) -> bool:
+    """Whether it is a callback whose arguments matter, and so the function that calls it back."""
+    focus = frame.run.focus
+    return any(
+        one.function.id in focus.toward or (one in frame.run.closures and focus.is_in(one.function))
+        for one in value.definitions
+        if isinstance(one, Closure)
+    )
 
 
 def _overloads(call: Call, closures: Sequence[Closure]) -> Sequence[Closure]:

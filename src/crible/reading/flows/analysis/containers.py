@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from crible.reading.flows.analysis.frames import Frame
-from crible.reading.flows.analysis.marks import NO_MARKS, derived, unknown
+from crible.reading.flows.analysis.marks import NO_MARKS, Route, derived, unknown, with_traits
 from crible.reading.flows.analysis.selectors import Call
 from crible.reading.flows.analysis.texts import concatenated
 from crible.reading.flows.analysis.values import (
@@ -24,6 +24,9 @@ from crible.reading.flows.analysis.values import (
     unlisted,
 )
 from crible.reading.flows.analysis.variables import change, with_field
+
+PATH_SPLIT = "path.split"
+_TAIL_SPLITS = (("rsplit", ("/",), (1,)), PATH_SPLIT)
 
 
 def any_value(container: Value) -> Value:
@@ -59,11 +62,19 @@ def _item(container: Value, key: Hashable) -> Value:
         text = container.constant
         if isinstance(text, str) and -len(text) <= key < len(text):
             return constant(text[key])
+        if container.marks and all(_is_segment(mark.route, key) for mark in container.marks):
+            return Value(with_traits(derived(container.marks, key), frozenset({"no:/"})))
         if key < 0 and container.shape != "map":
             if container.size is None:
                 return any_value(container) if container.fields else unlisted(container, key)
             key += container.size
     return (container.fields or {}).get(key) or unlisted(container, key)
+
+
+def _is_segment(route: Route, position: int) -> bool:
+    """Whether this is one piece of a text that was split at its slashes."""
+    last = route[-1] if route else None
+    return last == ("split", ("/",)) or (last in _TAIL_SPLITS and position in (1, -1))
 
 
 def with_item(container: Value, key: Value, value: Value) -> Value:

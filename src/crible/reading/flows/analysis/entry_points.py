@@ -71,7 +71,7 @@ def open_parameters(frame: Frame, function: Function, decorators: Sequence[Call]
         if source and source.must_check:
             value = from_callback(frame, source, function.name, function.site)
         elif source and (
-            _is_converted(_routes(decorators), parameter) or _is_piped(frame, parameter)
+            is_converted(_routes(decorators), parameter) or _is_piped(frame, parameter)
         ):
             value = number()
         elif not source and any(one.decorated for one in candidates):
@@ -110,6 +110,8 @@ def _called_as(frame: Frame, function: Function) -> str:
     owner = function.owner.rpartition(".")[2]
     if function.name in ("__init__", CONSTRUCTOR):
         return owner
+    if any(form.dotted(one).endswith(("property", ".setter")) for one in function.decorators):
+        return ""
     if function.name == "transform":
         pipes = frame.run.symbols.files.outline(frame.home).pipes
         return next((pipe for pipe in pipes if pipes[pipe] == function.owner), function.name)
@@ -125,10 +127,14 @@ def _is_service(frame: Frame, one: Class) -> bool:
     return not {"Injectable", "Service", "Component", "Repository"}.isdisjoint(decorators)
 
 
-def _is_converted(routes: Sequence[str], parameter: Parameter) -> bool:
+def is_converted(routes: Sequence[str], parameter: Parameter) -> bool:
     """Whether a route such as `/orders/<int:id>` makes a number of the parameter."""
     name = re.escape(parameter.name)
-    converter = rf"<(?:int|float|uuid|any\([^)]*\)):{name}>|{{{name}:\s*(?:int|\\d\+|\[0-9\]\+)}}"
+    digits = r"(?:\\d|\[0-9\]|\\w|\[(?:\\w|-)+\])(?:\+|\{[\d,]+\})"
+    converter = (
+        rf"<(?:int|float|uuid|slug|any\([^)]*\)):{name}>"
+        rf"|{{{name}:\s*(?:int|{digits})}}|\(\?P<{name}>{digits}\)"
+    )
     return any(re.search(converter, route) for route in routes)
 
 

@@ -14,7 +14,7 @@ from crible.reading.flows.analysis.invocation import noted
 from crible.reading.flows.analysis.marks import NO_MARKS, unknown
 from crible.reading.flows.analysis.selectors import Call
 from crible.reading.flows.analysis.sinks import check_sinks
-from crible.reading.flows.analysis.texts import concatenated, formatted, joined_path
+from crible.reading.flows.analysis.texts import concatenated, formatted, resolved_path
 from crible.reading.flows.analysis.types import named, paths_to, typed
 from crible.reading.flows.analysis.values import (
     Closure,
@@ -70,6 +70,13 @@ def _index(frame: Frame, node: form.Index) -> Value:
     return value
 
 
+def _element(frame: Frame, node: form.Element) -> Value:
+    """To the packs, what a library's object yields is its `[]`."""
+    owner = evaluate(frame, node.value)
+    value = containers.element(owner)
+    return value.but(types=paths_to(owner, "[]")) if owner.types and not owner.fields else value
+
+
 def _list(frame: Frame, node: form.ListOf) -> Value:
     if not any(isinstance(item, form.Spread) for item in node.items):
         return list_of([evaluate(frame, item) for item in node.items])
@@ -120,7 +127,7 @@ def _python_operation(frame: Frame, symbol: str, operands: list[Value]) -> Value
         spread = [] if second.shape == "list" and second.size is None else [second]
         return formatted(frame, first, items_of(second) or spread, second, "%")
     if symbol == "/" and all(operand.shape != "number" for operand in operands):
-        return joined_path(frame, operands).but(types=("pathlib.Path",))
+        return resolved_path(frame, operands).but(types=("pathlib.Path",))
     if symbol == "|" and first.shape == "map":
         return reduce(containers.updated, operands)
     return Value(held_by(operands)) if symbol in ("*", "|", "&", "-") else number()
@@ -216,7 +223,7 @@ _EVALUATORS: dict[type, Callable[[Frame, Any], Value]] = {
     form.ListOf: _list,
     form.MapOf: _map,
     form.Gather: control.evaluate_gather,
-    form.Element: lambda frame, node: containers.element(evaluate(frame, node.value)),
+    form.Element: _element,
     form.Carry: _carry,
     form.Undecided: _undecided,
     form.Typed: _typed,

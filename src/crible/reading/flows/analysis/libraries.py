@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Callable, Sequence
 
-from crible.reading.flows.analysis import callbacks, containers, guards, texts
+from crible.reading.flows.analysis import callbacks, containers, guards, schemas, texts
 from crible.reading.flows.analysis.folding import fold_call
 from crible.reading.flows.analysis.frames import Unreachable
 from crible.reading.flows.analysis.marks import (
@@ -37,12 +37,15 @@ from crible.reading.flows.analysis.variables import change, read_member, with_fi
 from crible.reading.flows.models import NO_TRAITS, Summary, Traits
 from crible.reading.flows.project import nearest
 
+_NOT_ABSOLUTE: Traits = frozenset({"not-starts:/"})
+
 
 def call_library(call: Call) -> Value:
     models, paths = call.frame.run.models, call.paths
     if sinks := models.call_sinks.find(paths):
         check_sinks(call, sinks)
     summaries = call.applicable(models.summaries.find(paths, any_owner=call.receiver is not None))
+    _tag_receiver(call, NO_TRAITS.union(*(summary.tags for summary in summaries)))
     if sources := call.applicable(models.sources.find(paths)):
         value = from_source(call.frame, sources[0], paths, call.site)
         keys = [argument.constant or call.site[0] for argument in call.arguments[:1]]
@@ -62,7 +65,6 @@ def _summarised(call: Call, summaries: Sequence[Summary]) -> Value:
     does = next((summary.does for summary in summaries if summary.does), "")
     listeners = call.applicable(call.frame.run.models.callback_sources.find(call.paths))
     passes = next((summary.passes for summary in summaries if summary.passes), ())
-    _tag_receiver(call, NO_TRAITS.union(*(summary.tags for summary in summaries)))
     if listeners or passes:
         callbacks.hand_over(call, listeners, passes)
         value = _typed_by_path(call, _outside(call))
@@ -129,6 +131,10 @@ def _part(call: Call) -> Value:
     return Value(derived(call.held, call.name), types=call.input(0).types)
 
 
+def _split_path(call: Call) -> Value:
+    return Value(derived(call.held, containers.PATH_SPLIT))
+
+
 def _is_empty(call: Call) -> Value:
     subject = call.input(0)
     if subject.options:
@@ -159,7 +165,7 @@ def _keep(call: Call) -> Value:
 
 
 def _same(call: Call) -> Value:
-    return call.input(0).but()
+    return next(iter([*call.inputs, *call.keywords.values()]), plain()).but()
 
 
 def _outside(call: Call) -> Value:
@@ -257,7 +263,10 @@ BEHAVIOURS: dict[str, Callable[[Call], Value]] = {
     **containers.BEHAVIOURS,
     **guards.BEHAVIOURS,
     **texts.BEHAVIOURS,
+    **schemas.BEHAVIOURS,
     "part": _part,
+    "split-path": _split_path,
+    "is-absolute": lambda call: verdict(NO_FACTS, facts_about(call.held, _NOT_ABSOLUTE)),
     "last": lambda call: call.input(len(call.inputs) - 1).but(options=(), text=""),
     "is-empty": _is_empty,
     "is-not-number": lambda call: verdict(NO_FACTS, facts_about(call.input(0).marks, TRUSTED)),

@@ -63,6 +63,10 @@ def _is_near(call: Call, sink: Sink) -> bool:
     frame = call.frame
     start, end = frame.function.site[:2] if frame.function else call.site[:2]
     data = frame.run.symbols.files.data(frame.path)
+    line = data[data.rfind(b"\n", 0, call.site[0]) + 1 : call.site[1] + MAX_NEAR_BYTES]
+    own = line[:MAX_NEAR_BYTES].partition(b"\n")[0].decode(errors="replace")
+    if sink.unless_line and matches(sink.unless_line, own):
+        return matches(sink.near, own)
     start = max(data.rfind(b"\n", 0, start), call.site[0] - MAX_NEAR_BYTES, 0)
     text = data[start : min(end, call.site[1] + MAX_NEAR_BYTES)]
     return matches(sink.near, text.decode(errors="replace"))

@@ -13,6 +13,7 @@ from crible.reading.flows.analysis.marks import (
     Marks,
     derived,
     settled,
+    traits_of,
     united,
     with_traits,
 )
@@ -22,6 +23,7 @@ from crible.reading.flows.analysis.selectors import Call
 from crible.reading.flows.analysis.sinks import NOT_TEXT
 from crible.reading.flows.analysis.values import (
     HOLE,
+    OTHERS,
     Value,
     constant,
     held_by,
@@ -42,6 +44,9 @@ _UNDONE_BY_DECODING = EVERY_ABSENCE | {
     "ssrf",
     "redirect",
 }
+_CLIMB_TESTS: Traits = frozenset({"no:..", "not-starts:.."})
+_RELATIVE: Traits = frozenset({"not-starts:/", "no:/", "path", "all"})
+_LEADING_SLASHES = re.compile(r"\^(\\?/|\[[\\/]*/[\\/]*\])[+*]")
 _PLACEHOLDER = re.compile(
     r"%%|\{\{|\}\}|%(?:\((\w+)\)|(\d+)\$)?[-#0 +,]*\d*(?:\.\d+)?([a-zA-Z])|\{(\w*)([^{}]*)\}"
 )
@@ -149,12 +154,57 @@ def _longest_text(value: Value) -> str:
 
 
 def joined_path(frame: Frame, parts: Sequence[Value]) -> Value:
-    value = _interleaved(frame, parts, constant("/"))
-    return value.but(shape="", options=())
+    pieces = [constant("")]
+    for part in parts:
+        is_open = len(pieces) > 1 and pieces[-1].constant != "/"
+        pieces += [constant("/" if is_open else ""), _with_climbs_settled(frame, part)]
+    return concatenated(frame, pieces).but(shape="", options=())
+
+
+def _with_climbs_settled(frame: Frame, part: Value) -> Value:
+    """A normalised path can climb only at its start, which a join is about to hide."""
+    marks: Marks = {}
+    for mark, trail in part.marks.items():
+        is_level = traits_of(mark, frame.state.facts) >= {NORMALISED, "not-starts:.."}
+        marks[mark._replace(traits=mark.traits | {"no:.."}) if is_level else mark] = trail
+    return part.but(marks=marks)
+
+
+def resolved_path(frame: Frame, parts: Sequence[Value]) -> Value:
+    """A join in which an absolute part replaces all before it, however free of `..` it is."""
+    later = [part.but(marks=_as_absolute(frame, part.marks)) for part in parts[1:]]
+    return joined_path(frame, [*parts[:1], *later])
+
+
+def _as_absolute(frame: Frame, marks: Marks) -> Marks:
+    exposed: Marks = {}
+    for mark, trail in marks.items():
+        traits = traits_of(mark, frame.state.facts)
+        if traits & _CLIMB_TESTS and not traits & _RELATIVE:
+            mark = Mark(mark.origin, (("absolute", *mark.route),), traits - _CLIMB_TESTS)
+        exposed[mark] = trail
+    return exposed
 
 
 def _join_path(call: Call) -> Value:
     return joined_path(call.frame, [*call.inputs, *call.keywords.values()])
+
+
+def _resolve_path(call: Call) -> Value:
+    return resolved_path(call.frame, [*call.inputs, *call.keywords.values()])
+
+
+def _words(call: Call) -> Value:
+    """A line that is split at its spaces: the words before its first hole stay what they are."""
+    line = call.input(0)
+    known, hole, _ = line.text.partition(HOLE)
+    rest = Value(with_traits(derived(line.held, call.step), NO_TRAITS, AT_THE_START))
+    words = known.rpartition(" ")[0].split() if hole else []
+    if not words:
+        return rest
+    return Value(NO_MARKS, "list").with_fields(
+        {**dict(enumerate(map(constant, words))), OTHERS: rest}
+    )
 
 
 def _replacing(is_expression: bool, everywhere: bool) -> Callable[[Call], Value]:
@@ -182,12 +232,20 @@ def _replacing(is_expression: bool, everywhere: bool) -> Callable[[Call], Value]
         )
         marks = derived(settled(subject.marks, call.frame.state.facts), "replace")
         marks = with_traits(marks, removed - restored, restored)
+        if _LEADING_SLASHES.fullmatch(sought.text):
+            marks = _with_slashes_trimmed(marks, replacement.text)
         if replacement.held:
             inserted = concatenated(call.frame, [Value(NO_MARKS, text=subject.text), replacement])
             marks = united(marks, inserted.marks)
         return Value(marks, "text", text=subject.text and subject.text + HOLE * (not subject.marks))
 
     return replace
+
+
+def _with_slashes_trimmed(marks: Marks, left: str) -> Marks:
+    if left:
+        return with_traits(marks, frozenset({"not-starts://"}))
+    return with_traits(marks, frozenset({"not-starts:/", "not-starts://"}), frozenset({"rooted"}))
 
 
 def decoded(frame: Frame, marks: Marks) -> Value:
@@ -212,6 +270,8 @@ BEHAVIOURS: dict[str, Callable[[Call], Value]] = {
     "printf": _formatting("%"),
     "join": _join,
     "join-path": _join_path,
+    "resolve-path": _resolve_path,
+    "words": _words,
     "replace": _replacing(is_expression=False, everywhere=True),
     "replace-first": _replacing(is_expression=False, everywhere=False),
     "substitute": _replacing(is_expression=True, everywhere=True),

@@ -16,6 +16,7 @@ from crible.reading.flows.analysis.marks import (
     unknown,
 )
 from crible.reading.flows.analysis.sanitizers import sanitized
+from crible.reading.flows.analysis.schemas import less_numbers
 from crible.reading.flows.analysis.selectors import is_in_use
 from crible.reading.flows.analysis.sources import from_source
 from crible.reading.flows.analysis.symbols import library
@@ -150,11 +151,20 @@ def _modelled(
             return constant(summary.value)
         if summary.does == "number":
             return _length(owner) if owner and paths[0].endswith(".length") else number()
+        if summary.does == "validate" and owner:
+            value = less_numbers(value, [_declared_fields(frame, one) for one in owner.classes])
         if summary.does == "decode":
             value = decoded(frame, value.marks)
         value = value.but(types=(summary.returns,)) if summary.returns else value
     sanitizers = models.sanitizers.find(paths) if value.marks and owner else ()
     return sanitized(frame, value, sanitizers) if sanitizers else value
+
+
+def _declared_fields(frame: Frame, one: Class) -> Value:
+    """A form's class, as a schema."""
+    symbols = frame.run.symbols
+    names = symbols.outline_of(one).members
+    return Value(NO_MARKS, fields={name: symbols.variable(*one, "=" + name) for name in names})
 
 
 def _length(owner: Value) -> Value:

@@ -62,10 +62,11 @@ def _class(outline: Outline, node: Node, owner: str) -> list[tuple[Node, str]]:
             bases += map(bare_name, child.named_children[-1].named_children)
         elif child.type == "modifiers":
             decorators = [bare_name(a) for a in child.named_children if "annotation" in a.type]
+    outline.classes[name] = ClassOutline(bases, decorators, {})
     components = node.child_by_field_name("parameters")
-    listed = components.named_children if components else ()
-    members: dict[str, list[int]] = {field_text(one, "name"): [] for one in listed}
-    outline.classes[name] = ClassOutline(bases, decorators, members)
+    for component in components.named_children if components else ():
+        if component.type == "formal_parameter":  # With a semicolon, it reads as a field.
+            outline.add(component, [field_text(component, "name")], "member", name)
     body = node.child_by_field_name("body")
     return [(body, name)] if body else []
 

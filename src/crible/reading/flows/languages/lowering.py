@@ -49,12 +49,24 @@ def _search_test(operator: str, left: Node, right: Node) -> Node | None:
     match left, right:
         case form.Call(form.Member(owner, "indexOf" | "find"), [sought], site), form.Const(int(at)):
             if operator in _EQUAL and at == 0:
-                starts = form.Call(form.Member(owner, "startsWith", site), [sought], site)
-                return starts if _EQUAL[operator] else form.Not(starts)
+                return _prefix_test(operator, owner, sought, site)
             found = _FOUND.get((operator[:2], at))
             if found is not None:
                 return comparison("in" if found else "not in", sought, owner)
+        case form.Call(
+            form.Member(owner, "lastIndexOf"), [sought, form.Const(0)], site
+        ), form.Const(0):
+            return _prefix_test(operator, owner, sought, site)
+        case form.Call(
+            form.Member(owner, "slice" | "substr" | "substring"), [form.Const(0), _], site
+        ), _:
+            return _prefix_test(operator, owner, right, site)
     return None
+
+
+def _prefix_test(operator: str, owner: Node, prefix: Node, site: Site) -> Node | None:
+    starts = form.Call(form.Member(owner, "startsWith", site), [prefix], site)
+    return None if operator not in _EQUAL else starts if _EQUAL[operator] else form.Not(starts)
 
 
 class Lowering:
@@ -142,6 +154,8 @@ class Lowering:
     def unary(self, operator: str, operand: Node) -> Node:
         if operator == "!":
             return form.Not(operand)
+        if operator == "~" and (search := _search_test(">=", operand, form.Const(0))):
+            return search
         if isinstance(operand, form.Const) and isinstance(operand.value, int | float):
             return form.Const(-operand.value) if operator == "-" else form.Undecided()
         if operator == "-":

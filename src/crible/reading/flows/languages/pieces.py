@@ -20,7 +20,7 @@ _LOWERINGS: dict[str, type[Lowering]] = {
 
 def lower_piece(path: str, language: str, data: bytes, piece: Piece) -> Node:
     in_class = language != "python" and piece.role in ("member", "static")
-    opening, closing = (b"class _{", b"\n}") if in_class else (b"", b"\n")
+    opening, closing = (b"class _{", b"\n;}") if in_class else (b"", b"\n")
     tsx = language == "typescript" and path.lower().endswith(".tsx")
     text = opening + data[piece.start : piece.end] + closing
     tree = Parser(grammar("tsx" if tsx else language)).parse(text)

@@ -9,7 +9,7 @@ const ROOT = resolve("public");
 
 function serve(incoming, outgoing) {
   const wanted = decodeURIComponent(parse(incoming.url).pathname);
-  fs.createReadStream(join(ROOT, normalize("." + wanted))).pipe(outgoing); // missed: CWE-22
+  fs.createReadStream(join(ROOT, normalize("." + wanted))).pipe(outgoing); // flaw: CWE-22
   fs.createReadStream(join(ROOT, basename(wanted))).pipe(outgoing); // safe: CWE-22
 }
 createServer(serve);
@@ -34,7 +34,7 @@ const escapes = (target) => {
 createServer((req, res) => {
   req.pipe(unzipper.Parse()).on("entry", (entry) => {
     const target = join(ROOT, entry.path);
-    entry.pipe(fs.createWriteStream(target)); // missed: CWE-22
+    entry.pipe(fs.createWriteStream(target)); // flaw: CWE-22
     if (escapes(target)) return entry.autodrain();
     entry.pipe(fs.createWriteStream(target)); // safe: CWE-22
   });
@@ -45,7 +45,7 @@ createServer((req, res) => {
   req.on("data", (chunk) => (body += chunk));
   req.on("end", () => {
     const { host, id } = JSON.parse(body);
-    https.request({ hostname: host, path: "/status" }).end(); // missed: CWE-918
+    https.request({ hostname: host, path: "/status" }).end(); // flaw: CWE-918
     https.request({ hostname: "status.example", path: "/" + id }).end(); // safe: CWE-918
   });
 });

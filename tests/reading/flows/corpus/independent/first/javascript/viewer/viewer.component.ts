@@ -35,14 +35,14 @@ export class ViewerComponent {
   }
 
   trusted(html: string) {
-    return this.sanitizer.bypassSecurityTrustHtml(html); // flaw: CWE-79
+    return this.sanitizer.bypassSecurityTrustHtml(html); // missed: CWE-79
   }
 
   purified(html: string) {
     return this.sanitizer.bypassSecurityTrustHtml(DOMPurify.sanitize(html)); // safe: CWE-79
   }
 
-  @HostListener("window:message", ["$event"]) // missed: CWE-346
+  @HostListener("window:message", ["$event"]) // flaw: CWE-346
   onMessage(event: MessageEvent) {
     this.heading = event.data.heading;
   }

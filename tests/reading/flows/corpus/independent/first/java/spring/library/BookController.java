@@ -52,7 +52,7 @@ public class BookController {
         if (id > 0) {
             return ResponseEntity.status(302).location(URI.create("/books/" + id)).build(); // safe: CWE-601
         }
-        return ResponseEntity.status(302).location(URI.create(to.orElse("/"))).build(); // missed: CWE-601
+        return ResponseEntity.status(302).location(URI.create(to.orElse("/"))).build(); // flaw: CWE-601
     }
 
     @GetMapping("/rule")

@@ -20,13 +20,13 @@ public class JpaCatalogue implements Catalogue {
 
     public void sortedBy(String order) {
         entities.createNativeQuery("select * from book order by %s".formatted(order)); // flaw: CWE-89
-        entities.createNativeQuery("select * from book order by " + Column.valueOf(order).name()); // false alarm: CWE-89
+        entities.createNativeQuery("select * from book order by " + Column.valueOf(order).name()); // safe: CWE-89
     }
 
     public void shelved(List<String> tags) {
         String quoted = tags.stream().map(tag -> "'" + tag + "'").collect(Collectors.joining(","));
         entities.createNativeQuery("select * from book where tag in (" + quoted + ")"); // flaw: CWE-89
         String marks = tags.stream().map(tag -> "?").collect(Collectors.joining(","));
-        entities.createNativeQuery("select * from book where tag in (" + marks + ")"); // false alarm: CWE-89
+        entities.createNativeQuery("select * from book where tag in (" + marks + ")"); // safe: CWE-89
     }
 }

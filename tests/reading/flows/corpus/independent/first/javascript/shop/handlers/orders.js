@@ -8,9 +8,9 @@ exports.list = async ({ query: { status, sort, page } }, res) => {
   if (status) clauses.push(`status = '${status}'`);
   await db.rows(`SELECT * FROM orders WHERE ${clauses.join(" AND ")}`);
   await db.bound("SELECT * FROM orders WHERE status = $1", [status]);
-  await db.knex("orders").orderByRaw(sort); // missed: CWE-89
+  await db.knex("orders").orderByRaw(sort); // flaw: CWE-89
   await db.knex("orders").orderByRaw(SORTS.includes(sort) ? sort : "id"); // safe: CWE-89
-  await sequelize.query("SELECT * FROM orders OFFSET " + (page || 0)); // missed: CWE-89
+  await sequelize.query("SELECT * FROM orders OFFSET " + (page || 0)); // flaw: CWE-89
   await sequelize.query("SELECT * FROM orders OFFSET " + (page - 1) * 20); // safe: CWE-89
   res.end();
 };

@@ -14,7 +14,7 @@ const CURRENT = { hash: "sha256", cipher: "aes-256-gcm" };
 module.exports = function () {
   const router = Router();
   router.route("/hello").get((q, s) => {
-    s.status(404).send(`<p>No ${q.params.name}</p>`); // missed: CWE-79
+    s.status(404).send(`<p>No ${q.params.name}</p>`); // flaw: CWE-79
   });
   router.get("/hello2", (q, s) => {
     s.status(404).send(`<p>No ${escapeHtml(q.params.name)}</p>`); // safe: CWE-79
@@ -44,7 +44,7 @@ module.exports = function () {
     crypto.createCipheriv(LEGACY.cipher, key, iv); // flaw: CWE-327
     crypto.createCipheriv(CURRENT.cipher, key, iv); // safe: CWE-327
     const resetToken = Math.random().toString(36).slice(2); // flaw: CWE-330
-    const delay = Math.random() * 100; // false alarm: CWE-330
+    const delay = Math.random() * 100; // safe: CWE-330
     res.cookie("reset", resetToken, { httpOnly: true, secure: false }); // flaw: CWE-614
     res.cookie("reset", resetToken, { httpOnly: true, secure: true }); // safe: CWE-614
     setTimeout(() => res.end(), delay);

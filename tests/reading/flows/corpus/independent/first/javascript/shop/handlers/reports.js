@@ -7,8 +7,8 @@ class Reports {
     const copy = { ...job, copies: 1 };
     cp.spawn("render", [copy.title], { shell: true }); // flaw: CWE-78
     cp.spawn("render", ["--title=" + copy.title]); // safe: CWE-78
-    this.later(copy.title, (title) => cp.execSync(`echo ${title}`)); // missed: CWE-78
-    this.later(copy.format, (format) => cp.execSync(`echo ${format}`)); // false alarm: CWE-78
+    this.later(copy.title, (title) => cp.execSync(`echo ${title}`)); // flaw: CWE-78
+    this.later(copy.format, (format) => cp.execSync(`echo ${format}`)); // safe: CWE-78
     vm.runInNewContext(req.query.total, {}); // flaw: CWE-94
     vm.runInNewContext("total * 2", { total: req.query.total }); // safe: CWE-94
     res.end();

@@ -3,7 +3,7 @@ from django.db import connection, models
 
 class PostQuerySet(models.QuerySet):
     def titled(self, words):
-        return self.extra(where=["title LIKE '%%" + words + "%%'"])  # missed: CWE-89
+        return self.extra(where=["title LIKE '%%" + words + "%%'"])  # flaw: CWE-89
 
     def titled_bound(self, words):
         return self.extra(where=["title LIKE %s"], params=[words])  # safe: CWE-89
