@@ -1,0 +1,8 @@
+package clinic.data;
+
+@lombok.Builder
+@lombok.Getter
+public class Visit {
+    private String doctor;
+    private String ward;
+}
