@@ -97,6 +97,15 @@ class Store:
             (storable(repository_key(address)), GIT),
         ).fetchall()
 
+    def artifacts_named(self, artifact: str) -> list[str]:
+        """The Maven packages with this artifact id, the one with the most records first."""
+        rows = self._query(
+            "SELECT name FROM affected WHERE ecosystem = 'Maven' "
+            "AND substr(name, instr(name, ':') + 1) = ? GROUP BY name ORDER BY count(*) DESC, name",
+            (storable(artifact),),
+        )
+        return [name for (name,) in rows]
+
     def knows_repository(self, address: str) -> bool:
         return bool(self.affected(GIT, repository_key(address)))
 

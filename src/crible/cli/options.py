@@ -42,6 +42,9 @@ allow_gaps = click.option(
     "--allow-gaps", is_flag=True, help="Exit with 0, not 2, when something could not be checked."
 )
 offline = click.option("--offline", is_flag=True, help="Try no look-up over the network.")
+model = click.option(
+    "--model", metavar="PROVIDER:MODEL", help="The model to ask, or none.  [default: CRIBLE_MODEL]"
+)
 save = click.option("--save", is_flag=True, help="Store the result in the ledger.")
 project = click.option(
     "--project", metavar="NAME", help="The ledger's project.  [default: the repository's name]"
