@@ -52,9 +52,9 @@ class FlowRules:
         """The flow findings, and those of `findings` that are not hints which flows settle."""
         project = Project(facts)
         languages = {one.language for one in project.files.values()}
-        hints: dict[str, list[int]] = {}
+        hints: dict[str, set[int]] = {}
         for hint in hints_among(findings, self._rules):
-            hints.setdefault(hint.file_path or "", []).append(hint.line_start or 0)
+            hints.setdefault(hint.file_path or "", set()).add(hint.line_start or 0)
         reports: list[tuple[str, Report]] = []
         for family in sorted({FAMILIES[language] for language in languages & FAMILIES.keys()}):
             models = self._compile(family)[0]

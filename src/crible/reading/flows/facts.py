@@ -94,8 +94,12 @@ def _outline(parsed: Parsed) -> Outline:
     return outline_script(root, parsed.source.path)
 
 
+def words_of(data: bytes) -> list[bytes]:
+    return data.translate(_WORD_BYTES).split()
+
+
 def _words(data: bytes) -> bytes:
-    return array("I", sorted(map(crc32, set(data.translate(_WORD_BYTES).split())))).tobytes()
+    return array("I", sorted(map(crc32, set(words_of(data))))).tobytes()
 
 
 def _imported(parsed: Parsed, outline: Outline) -> Iterator[str]:

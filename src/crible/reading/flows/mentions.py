@@ -1,11 +1,13 @@
 """Finding names in a file's text, which costs far less than lowering it."""
 
 import re
+import string
 from collections.abc import Iterator
 
 from crible.reading.flows.files import Files
 from crible.reading.flows.outline import CONSTRUCTOR, TEMPLATE
 
+_IN_WORDS = frozenset((string.ascii_letters + string.digits + "_$").encode())
 _WRITE = re.compile(
     rb"(?:\[[^\]\n]{0,80}\]|\.\w+)?\s*(?::[^=\n]{1,80})?[+|?]{0,2}=(?![=>])"
     rb"|\.(?:append|add|push|put|set|update|extend|insert|unshift|next)\w*\("
@@ -15,11 +17,12 @@ _WRITE = re.compile(
 def occurrences(data: bytes, word: str) -> Iterator[tuple[int, int]]:
     """Where a word stands whole: its first byte and its end."""
     sought = word.encode(errors="replace")
-    at = data.find(sought)
-    while at >= 0 and sought:
+    at = data.find(sought) if sought else -1
+    while at >= 0:
         end = at + len(sought)
-        edges = data[max(at - 1, 0) : at], data[end : end + 1]
-        if not any(edge.isalnum() or edge in (b"_", b"$") for edge in edges):
+        if (at == 0 or data[at - 1] not in _IN_WORDS) and (
+            end == len(data) or data[end] not in _IN_WORDS
+        ):
             yield at, end
         at = data.find(sought, end)
 

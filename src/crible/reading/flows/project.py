@@ -15,6 +15,8 @@ from crible.reading.flows.facts import FAMILIES, FileFacts, checksum
 Question = tuple[str, ...]
 """The name of one of `Project`'s methods, then its arguments."""
 
+MAX_GENERATIONS = 3
+
 _SCRIPT_ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts")
 _ALIAS_STARTS = ("@/", "~/", "#/", "~", "#", "$lib/")
 
@@ -118,6 +120,18 @@ class Project:
     @cached_property
     def _properties(self) -> list[str]:
         return [path for path, facts in self.files.items() if facts.language == "properties"]
+
+    def ancestors_among(self, names: set[str]) -> dict[str, set[str]]:
+        """For each file, those of the named classes that its own may descend from."""
+        deriving = {path: facts for path, facts in self.files.items() if facts.bases}
+        lines = {name: {name} for name in names}
+        found: dict[str, set[str]] = {}
+        for _ in range(MAX_GENERATIONS):
+            for path, facts in deriving.items():
+                if ancestors := set().union(*(lines.get(base, ()) for base in facts.bases)):
+                    found[path] = ancestors
+                    lines |= {name: ancestors for name in facts.classes if name not in names}
+        return found
 
     def mentions(self, family: str, words: Collection[str]) -> dict[str, set[str]]:
         """Each file of a language that has any of these words, and those that it has."""

@@ -19,10 +19,13 @@ class Way(NamedTuple):
     toward: tuple[FunctionId, ...] = ()
     """The functions on the way."""
     reaches: tuple[tuple[Reach, Steps], ...] = ()
+    owners: tuple[str, ...] = ()
+    """For a common word, the classes and modules of which it may be a member."""
 
     def joined(self, other: "Way") -> "Way":
         reaches = sorted((dict(other.reaches) | dict(self.reaches)).items())
-        return Way(tuple(sorted({*self.toward, *other.toward})), tuple(reaches))
+        owners = tuple(sorted({*self.owners, *other.owners}))
+        return Way(tuple(sorted({*self.toward, *other.toward})), tuple(reaches), owners)
 
 
 class Task(NamedTuple):
@@ -30,6 +33,8 @@ class Task(NamedTuple):
     words: tuple[tuple[str, Way], ...]
     hints: tuple[tuple[str, int], ...]
     """The file and line of each pattern's hint that this task may settle."""
+    uncalled: tuple[FunctionId, ...] = ()
+    """In the last round: the functions whose parameters, having no caller, decide a result."""
     at_sinks: bool = False
     """The words are those of the packs' sinks, rather than of the project's functions."""
 

@@ -5,16 +5,17 @@ that function are next. Each file's part in a round is a task of its own, which 
 but the project: so tasks can run in any process and any order, and be cached.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
 from crible.model.identity import digest
+from crible.reading.file_roles import is_test_path
 from crible.reading.flows.limits import MAX_CALLER_LEVELS
 from crible.reading.flows.models import EVERYDAY, UNOWNED, Models
 from crible.reading.flows.project import Project
 from crible.reading.flows.reports import Report, Task, Way
-from crible.reading.languages import is_test_path
+from crible.reading.flows.verdicts import known_callees
 from crible.workers import run_in_workers
 
 if TYPE_CHECKING:
@@ -39,26 +40,65 @@ class Search:
     rules_digest: str
     jobs: int
     cache: Cache | None
-    hints: Mapping[str, Sequence[int]]
+    hints: Mapping[str, set[int]]
     _shelf: "Shelf | None" = None
     _followed: dict[tuple[str, str], Way] = field(default_factory=dict)
 
-    def reports(self) -> Iterator[tuple[str, Report]]:
+    def reports(self) -> list[tuple[str, Report]]:
         tasks = self._first_tasks()
+        done: list[tuple[Task, Report]] = []
         for level in range(MAX_CALLER_LEVELS + 1):
-            reports = self._perform_all(tasks, level)
-            yield from reports.items()
+            reports = self._perform_all(tasks, str(level))
+            done += zip(tasks, reports, strict=True)
+            self._drop_decided_hints(reports)
             if not (tasks := self._next_tasks(reports)):
-                return
+                break
+        tasks = self._last_tasks(done)
+        done += zip(tasks, self._perform_all(tasks, "last"), strict=True)
+        return [(task.path, report) for task, report in done]
+
+    def _last_tasks(self, done: list[tuple[Task, Report]]) -> list[Task]:
+        """Callers had only a quick look. Those that nothing calls in turn now get a full one.
+
+        What the quick look saw of their parameters is withdrawn.
+        """
+        called = known_callees((task.path, report) for task, report in done)
+        tasks: dict[str, Task] = {}
+        for task, report in done:
+            undecided = {
+                key: one.function
+                for key, one in report.sightings.items()
+                if one.function and one.function not in called and not task.at_sinks
+                if one.outcome == "lead" or one.site[2] in self.hints.get(one.path, ())
+                if one.function[0] == task.path and not one.presumed
+            }
+            if undecided:
+                earlier = tasks.get(task.path, Task(task.path, (), ()))
+                ways = dict(earlier.words)
+                ways |= {word: way.joined(ways.get(word, Way())) for word, way in task.words}
+                hints = self._hints_in(_sink_files(ways.values()))
+                uncalled = tuple(sorted({*earlier.uncalled, *undecided.values()}))
+                tasks[task.path] = Task(task.path, tuple(ways.items()), hints, uncalled)
+            for key in undecided:
+                del report.sightings[key]
+        return list(tasks.values())
+
+    def _drop_decided_hints(self, reports: Iterable[Report]) -> None:
+        """Once unknown data is seen at a sink, no caller can clear the hint there."""
+        for report in reports:
+            for sighting in report.sightings.values():
+                if sighting.function is None and sighting.outcome != "safe":
+                    self.hints.get(sighting.path, set()).discard(sighting.site[2])
 
     def _first_tasks(self) -> list[Task]:
         """A sink's word counts where its owner is named: in the file or, if rare, anywhere."""
         owners = {word: set().union(*uses.values()) for word, uses in self.models.triggers.items()}
         mentions = self.project.mentions(self.family, set(owners).union(*owners.values()))
         anywhere = set(UNOWNED).union(*mentions.values())
+        inherited = self.project.ancestors_among(set().union(*owners.values()))
         tasks = []
         for path, present in mentions.items():
-            here = present | UNOWNED
+            here = present | UNOWNED | inherited.get(path, set())
             words = [
                 word
                 for word in sorted(present & owners.keys())
@@ -71,8 +111,8 @@ class Search:
                 )
         return tasks
 
-    def _next_tasks(self, reports: Mapping[str, Report]) -> list[Task]:
-        wanted = self._newly_wanted(reports.values())
+    def _next_tasks(self, reports: Iterable[Report]) -> list[Task]:
+        wanted = self._newly_wanted(reports)
         homes = {path: self._names_of(path) for _, path in wanted}
         users: dict[str, set[str]] = {}
         words = {word for word, _ in wanted}.union(*homes.values())
@@ -84,6 +124,7 @@ class Search:
             paths = users.get(word, set())
             if len(paths) > MAX_NAMESAKE_FILES and word not in homes[home]:
                 paths = paths & {home}.union(*(users.get(name, ()) for name in homes[home]))
+                way = way._replace(owners=tuple(sorted(homes[home])))
             for path in paths:
                 if is_test_path(home) or not is_test_path(path):
                     ways = asked.setdefault(path, {})
@@ -110,7 +151,9 @@ class Search:
         return new
 
     def _hints_in(self, paths: Iterable[str]) -> tuple[tuple[str, int], ...]:
-        return tuple((path, n) for path in sorted(set(paths)) for n in self.hints.get(path, ()))
+        return tuple(
+            (path, n) for path in sorted(set(paths)) for n in sorted(self.hints.get(path, ()))
+        )
 
     def _names_of(self, path: str) -> set[str]:
         """The words by which other files refer to this one, or to what it implements."""
@@ -120,7 +163,7 @@ class Search:
         module = folder.rpartition("/")[2] if stem in ("index", "__init__") else stem
         return {module.rpartition("-")[2], *facts.classes, *facts.bases}
 
-    def _perform_all(self, tasks: list[Task], level: int) -> dict[str, Report]:
+    def _perform_all(self, tasks: list[Task], level: str) -> list[Report]:
         reports = {task.path: self._recall(task, level) for task in tasks}
         missing = [task for task in tasks if reports[task.path] is None]
         jobs = min(self.jobs, len(missing) // MIN_TASKS_A_WORKER)
@@ -128,12 +171,12 @@ class Search:
             reports[task.path] = Report.from_bytes(data)
             if self.cache is not None:
                 self.cache[f"flows/{level}/{task.path}"] = self._seal(task) + data
-        return {path: report for path, report in reports.items() if report}
+        return [report for report in reports.values() if report]
 
     def _seal(self, task: Task) -> bytes:
         return digest(self.rules_digest, repr(task)).encode()
 
-    def _recall(self, task: Task, level: int) -> Report | None:
+    def _recall(self, task: Task, level: str) -> Report | None:
         data = self.cache.get(f"flows/{level}/{task.path}") if self.cache is not None else None
         if not data or not data.startswith(seal := self._seal(task)):
             return None

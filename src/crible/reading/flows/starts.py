@@ -1,11 +1,14 @@
 """Where to start in a file: the pieces whose text uses a word in a way that may matter."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 
 from crible.reading.flows.analysis.frames import Focus
+from crible.reading.flows.analysis.symbols import Symbols
+from crible.reading.flows.analysis.values import Class
 from crible.reading.flows.files import Files
+from crible.reading.flows.languages.java_outline import method_key
 from crible.reading.flows.mentions import occurrences
 from crible.reading.flows.models import EVERYDAY, GLOBAL, Models
 from crible.reading.flows.outline import DEFAULT_EXPORT, EXPORTED, TEMPLATE, Outline
@@ -23,7 +26,9 @@ _AFTER = {
     "reference": re.compile(_OPENING + rb"|\s*[`,)};]|\.(?:call|apply|bind)\("),
     "value": re.compile(rb"\s*\)"),
 }
-_RECEIVER = re.compile(rb"([\w$]+|[)\]])\s*[?!]?\.\s*$")
+_TOKEN = re.compile(rb"[\w$]+")
+_SELVES = ("self", "this", "super", "cls")
+_SCRIPT = -1
 _DECLARED = re.compile(rb"([\w$]+)[?!]?\s*(?:[:=,;)}]|from\b|$)")
 _ASSIGNED = re.compile(rb"([\w$]+)\s*=(?!=)")
 
@@ -31,46 +36,112 @@ _ASSIGNED = re.compile(rb"([\w$]+)\s*=(?!=)")
 def starting_points(
     files: Files, models: Models, task: Task, report: Report
 ) -> Iterator[tuple[list[int], Focus]]:
-    outline, data = files.outline(task.path), files.data(task.path)
-    words = _with_aliases(outline, data, dict(task.words), report, task.path)
-    own = dict(task.words) if task.at_sinks else {}
-    lowered = data.lower()
-    carriers = cache(lambda owners: _carriers(data, owners))
+    outline, text = files.outline(task.path), _Text(files.data(task.path))
+    words = _with_aliases(outline, text.data, dict(task.words), report, task.path)
+    sink_words = dict(task.words) if task.at_sinks else {}
     starts: dict[int, dict[int, set[str]]] = {}
-    for word in words:
-        uses = models.triggers[word] if word in own else {("reference", ()): {""}}
-        uses = {
-            key: uses[key]
-            for key in uses
-            if not key[1] or any(cue.encode() in lowered for cue in key[1])
-        }
-        for start, end in occurrences(data, word) if uses else ():
-            number = outline.piece_at(start)
-            if number is None:
-                continue
-            role = outline.pieces[number].role
-            if role == "template" or any(
-                _is_used(data, start, end, use)
-                and (
-                    word not in EVERYDAY
-                    or "" in owners
-                    or _is_owned(data, start, word, owners, carriers)
-                )
-                for (use, _), owners in uses.items()
-            ):
-                starts.setdefault(-1 if role == "script" else number, {}).setdefault(
-                    start, set()
-                ).add(word)
-        for template, owner in outline.templates.items() if word not in own else ():
-            if any(occurrences(files.data(template), word)):
-                number = outline.classes[owner].members[TEMPLATE][0]
-                starts.setdefault(number, {}).setdefault(0, set()).add(word)
+    for word, way in words.items():
+        if word in sink_words:
+            places = list(_at_sinks(outline, text, word, models))
+        else:
+            places = [*_at_callers(outline, text, word, way), *_in_templates(files, outline, word)]
+        for number, position in places:
+            start = _SCRIPT if outline.pieces[number].role == "script" else number
+            starts.setdefault(start, {}).setdefault(position, set()).add(word)
+    undecided = {outline.piece_at(start) for _, start in task.uncalled}
     script = [number for number, piece in enumerate(outline.pieces) if piece.role == "script"]
     for number, by_position in sorted(starts.items()):
-        yield (
-            script if number < 0 else [number],
-            _focus(by_position, words)._replace(hints=task.hints),
+        focus = _focus(by_position, words)._replace(hints=task.hints)
+        focus = focus._replace(is_provisional=not task.at_sinks and not task.uncalled)
+        if not task.uncalled or number in undecided or number == _SCRIPT:
+            yield script if number == _SCRIPT else [number], focus
+
+
+class _Text:
+    """A file's text, and which of its variables a library or a class may have given."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self._carriers: dict[frozenset[str], set[bytes]] = {}
+
+    @cached_property
+    def lowered(self) -> bytes:
+        return self.data.lower()
+
+    def is_owned(self, start: int, word: str, owners: frozenset[str]) -> bool:
+        """Whether the word at `start` may be a member of one of the owners."""
+        if owners not in self._carriers:
+            self._carriers[owners] = _carriers(self.data, owners)
+        names = self._carriers[owners]
+        before = self.data[max(start - MAX_LINE_BYTES, 0) : start].rstrip()
+        if not before.endswith(b"."):
+            return GLOBAL in owners or word.encode() in names
+        tokens = _TOKEN.findall(before)
+        if before.rstrip(b".?! \n\t").endswith((b")", b"]")):
+            return not names.isdisjoint(tokens)
+        receiver = tokens[-1].lstrip(b"_") if tokens else b""
+        if receiver in (b"self", b"this"):  # The owner may be a base class.
+            return any(one[:1].isupper() for one in owners) or receiver in names
+        is_alike = any(
+            len(one) > 2 and receiver.lower().endswith(one.lower().encode()) for one in owners
         )
+        return is_alike or not names.isdisjoint([receiver, *tokens[-1:]])
+
+
+def _at_sinks(
+    outline: Outline, text: _Text, word: str, models: Models
+) -> Iterator[tuple[int, int]]:
+    uses = [
+        (use, frozenset(owners))
+        for (use, cues), owners in models.triggers[word].items()
+        if not cues or any(cue.encode() in text.lowered for cue in cues)
+    ]
+    for start, end in occurrences(text.data, word) if uses else ():
+        is_used = any(
+            word not in EVERYDAY or "" in owners or text.is_owned(start, word, owners)
+            for use, owners in uses
+            if _is_used(text.data, start, end, use)
+        )
+        if is_used and (number := outline.piece_at(start)) is not None:
+            yield number, start
+
+
+def _at_callers(outline: Outline, text: _Text, word: str, way: Way) -> Iterator[tuple[int, int]]:
+    owners = frozenset({*way.owners, *_SELVES, GLOBAL})
+    for start, end in occurrences(text.data, word):
+        if (number := outline.piece_at(start)) is None:
+            continue
+        is_used = _is_used(text.data, start, end, "reference")
+        if outline.pieces[number].role == "template" or (
+            is_used and (not way.owners or text.is_owned(start, word, owners))
+        ):
+            yield number, start
+
+
+def _in_templates(files: Files, outline: Outline, word: str) -> Iterator[tuple[int, int]]:
+    for template, owner in outline.templates.items():
+        if any(occurrences(files.data(template), word)):
+            yield outline.classes[owner].members[TEMPLATE][0], 0
+
+
+def is_unrelated(symbols: Symbols, path: str, number: int, focus: Focus) -> bool:
+    """Whether a method only calls namesakes on itself, in a class that is no kin of the wanted."""
+    owner, data = symbols.files.outline(path).pieces[number].owner, symbols.files.data(path)
+    befores = [data[max(at - 8, 0) : at] for at in focus.positions]
+    if not owner or not all(text.endswith((b"self.", b"this.", b"super().")) for text in befores):
+        return False
+    one = Class(path, owner)
+    for word in focus.words:
+        key = method_key(word) if symbols.family == "java" else word
+        owners = [symbols.owner_of(one, key, skip) for skip in (0, 1)]
+        if not any(owners):
+            return False
+        for found in filter(None, [*owners, *symbols.overriders(one, key)]):
+            outline = symbols.files.outline(found.path)
+            wanted = {outline.piece_at(start) for home, start in focus.toward if home == found.path}
+            if wanted.intersection(outline.classes[found.name].members[key]):
+                return False
+    return True
 
 
 def _focus(by_position: Mapping[int, set[str]], words: Mapping[str, Way]) -> Focus:
@@ -97,32 +168,14 @@ def _is_used(data: bytes, start: int, end: int, use: str) -> bool:
     return bool(_AFTER[use].match(data, end) or (is_passed and use != "assign" and b"." in line))
 
 
-def _is_owned(
-    data: bytes,
-    start: int,
-    word: str,
-    owners: set[str],
-    carriers: Callable[[frozenset[str]], set[bytes]],
-) -> bool:
-    before = data[max(start - MAX_LINE_BYTES, 0) : start]
-    names = carriers(frozenset(owners))
-    receiver = _RECEIVER.search(before[-60:])
-    if receiver is None:
-        return GLOBAL in owners or word.encode() in names
-    if receiver[1] not in (b")", b"]"):
-        return receiver[1].lstrip(b"_#") in names or receiver[1] in names
-    return not names.isdisjoint(re.findall(rb"[\w$]+", before))
-
-
-def _carriers(data: bytes, owners: Iterable[str]) -> set[bytes]:
+def _carriers(data: bytes, owners: frozenset[str]) -> set[bytes]:
     """The owners' names, and the variables that are declared or assigned next to one of them."""
-    named = {owner for owner in owners if owner != GLOBAL}
-    direct = {name for line in _lines_with(data, named) for name in _DECLARED.findall(line)}
-    further = _lines_with(
-        data, {name.decode(errors="replace") for name in direct if name != b"self"}
-    )
+    selves = {name.encode() for name in _SELVES}
+    lines = _lines_with(data, owners - {GLOBAL, *_SELVES})
+    direct = {name for line in lines for name in _DECLARED.findall(line)} - selves
+    further = _lines_with(data, {name.decode(errors="replace") for name in direct})
     indirect = {name for line in further for name in _ASSIGNED.findall(line)[:1]}
-    return {owner.encode() for owner in named} | direct | indirect
+    return {owner.encode() for owner in owners} | direct | indirect
 
 
 def _lines_with(data: bytes, words: Iterable[str]) -> set[bytes]:

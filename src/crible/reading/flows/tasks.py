@@ -14,7 +14,7 @@ from crible.reading.flows.form import THIS, FunctionId, calls_in, dotted
 from crible.reading.flows.limits import MAX_LEAD_ROUTE, MAX_WANTED_ROUTE
 from crible.reading.flows.models import Models
 from crible.reading.flows.reports import Report, Sighting, Steps, Task, Way
-from crible.reading.flows.starts import starting_points
+from crible.reading.flows.starts import is_unrelated, starting_points
 from crible.reading.syntax import anchor, parse
 
 RECURSION_LIMIT = 20_000
@@ -44,6 +44,8 @@ def perform(shelf: Shelf, family: str, models: Models, task: Task) -> Report:
         return report
     with _deep_recursion():
         for pieces, focus in starting_points(files, models, task, report):
+            if not task.at_sinks and is_unrelated(analysis.symbols, path, pieces[0], focus):
+                continue
             run, excess = analysis.explore(path, pieces, focus)
             for arrival in (*run.arrivals, *run.unchecked.values()):
                 _note_arrival(report, arrival)
@@ -54,7 +56,7 @@ def perform(shelf: Shelf, family: str, models: Models, task: Task) -> Report:
                 report.gaps.append(
                     (path, f"line {line}: data flows were not followed to the end ({excess})")
                 )
-    _locate(report, shelf)
+    _locate(report, shelf, ("flaw", "lead") if task.at_sinks or task.uncalled else ("flaw",))
     return report
 
 
@@ -88,13 +90,7 @@ def _note_arrival(report: Report, arrival: Arrival) -> None:
     steps = _steps(arrival.trail)
     if steps and arrival.name:
         steps += ((arrival.path, arrival.site[2], f"reaches {arrival.name}"),)
-    if (
-        arrival.mark
-        and origin
-        and function
-        and origin.called
-        and len(arrival.mark.route) <= MAX_WANTED_ROUTE
-    ):
+    if origin and function and origin.called and _is_worth_following(arrival):
         reach = (function, origin.label, *key[:3], "lead" if arrival.outcome == "lead" else "open")
         way = Way((function, *arrival.through), ((reach, steps),))
         report.want(origin.called, function[0], way)
@@ -124,11 +120,9 @@ def _steps(trail: Trail | None) -> Steps:
     return tuple(reversed(steps))
 
 
-def _locate(report: Report, shelf: Shelf) -> None:
+def _locate(report: Report, shelf: Shelf, outcomes: tuple[str, ...]) -> None:
     """Work out the anchors and spans of what may be reported, which takes the whole file's tree."""
-    reported = {
-        (s.path, s.site) for s in report.sightings.values() if s.outcome in ("flaw", "lead")
-    }
+    reported = {(s.path, s.site) for s in report.sightings.values() if s.outcome in outcomes}
     for path, sites in groupby(sorted(reported), key=lambda place: place[0]):
         language = shelf.project.files[path].language
         parsed = (

@@ -8,9 +8,9 @@ from crible.model.finding import Finding, Step
 from crible.model.gap import Gap
 from crible.model.result import Evidence
 from crible.model.severity import RANK
+from crible.reading.file_roles import is_test_path
 from crible.reading.flows.limits import MAX_SHOWN_STEPS
-from crible.reading.flows.reports import Report, Sighting, Site
-from crible.reading.languages import is_test_path
+from crible.reading.flows.reports import FunctionId, Report, Sighting, Site
 from crible.reading.places import place
 from crible.rules.rule import RuleSet
 
@@ -48,14 +48,19 @@ def hints_among(findings: Iterable[Finding], rules: RuleSet) -> list[Finding]:
     return [finding for finding in findings if finding.rule_id in hints]
 
 
-def _verdicts(reports: Sequence[tuple[str, Report]]) -> list[Sighting]:
-    """The worst sighting at each sink."""
-    called = {
+def known_callees(reports: Iterable[tuple[str, Report]]) -> set[FunctionId]:
+    """The functions that have a caller. A test's call says nothing of what they really get."""
+    return {
         function
         for path, report in reports
         for function in report.called
         if not is_test_path(path) or is_test_path(function[0])
     }
+
+
+def _verdicts(reports: Sequence[tuple[str, Report]]) -> list[Sighting]:
+    """The worst sighting at each sink."""
+    called = known_callees(reports)
     worst: dict[tuple[str, Site, str], Sighting] = {}
     for _, report in reports:
         for sighting in report.sightings.values():

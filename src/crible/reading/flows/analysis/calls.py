@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from crible.reading.flows import form
 from crible.reading.flows.analysis.callbacks import closures_in
-from crible.reading.flows.analysis.containers import any_value, element
+from crible.reading.flows.analysis.containers import any_value, element, unwrapped
 from crible.reading.flows.analysis.frames import Frame
 from crible.reading.flows.analysis.invocation import (
     SPREAD,
@@ -33,7 +33,7 @@ from crible.reading.flows.analysis.values import (
     join,
     plain,
 )
-from crible.reading.flows.analysis.variables import change, defined_member, read_member
+from crible.reading.flows.analysis.variables import change, defined_member, read_member, with_field
 from crible.reading.flows.form import THIS
 from crible.reading.flows.languages.java_outline import method_key
 from crible.reading.flows.limits import MAX_TARGETS
@@ -41,6 +41,8 @@ from crible.reading.flows.outline import CONSTRUCTOR
 
 MAX_NAMESAKES = 2
 """A method of an object of unknown class is looked up by name, if so few classes have one."""
+SIGNAL = "signal"
+"""The tag of a value that is read by calling it, as Angular's signals are."""
 _FILLABLE = ("list", "map", "builder", "exact")
 
 
@@ -96,6 +98,8 @@ def _evaluate_arguments(call: Call, node: form.Call) -> None:
 
 def _call_value(call: Call, target: Value, node: form.Node) -> Value:
     """Call what an expression gave."""
+    if SIGNAL in target.tags and not call.arguments:
+        return unwrapped(target).but(tags=target.tags - {SIGNAL})
     for definition in target.definitions:
         if isinstance(definition, Class):
             return _construct(call, definition)
@@ -133,10 +137,10 @@ def _call_method(call: Call, receiver: Value, inherited: bool) -> Value:
         return _call_project(call, methods, receiver)
     if receiver.classes and key == name and not inherited:
         stored = read_member(frame, receiver, name, call.site)
-        if stored.definitions or stored.shape == "library":
+        if stored.definitions or stored.shape == "library" or SIGNAL in stored.tags:
             return _call_value(call, stored, form.NOTHING)
-    if key != name and not call.arguments and _has_field(frame, receiver, name):
-        return read_member(frame, receiver, name, call.site)  # A record's accessor.
+    if key != name and (generated := _generated(call, receiver)):
+        return generated
     call.paths = _inherited_paths(frame, receiver, name) or paths_to(receiver, name)
     _demand_callee(call, receiver)
     if methods := _namesakes(call, receiver, key):
@@ -146,8 +150,20 @@ def _call_method(call: Call, receiver: Value, inherited: bool) -> Value:
     return _as_declared(frame, receiver, key, value) if receiver.classes else value
 
 
-def _has_field(frame: Frame, receiver: Value, name: str) -> bool:
-    return any(frame.run.symbols.owner_of(one, name) for one in receiver.classes)
+def _generated(call: Call, receiver: Value) -> Value | None:
+    """A Java method that no source spells out: a record's accessor, or part of Lombok's builder."""
+    symbols, name = call.frame.run.symbols, call.name
+    if name == "builder" and receiver.definitions and isinstance(receiver.definitions[0], Class):
+        return instance(symbols, receiver.definitions[0]).but(shape="exact")
+    if name == "build" and receiver.shape == "exact":
+        return receiver
+    if not any(symbols.owner_of(one, name) for one in receiver.classes):
+        return None
+    if not call.arguments:
+        return read_member(call.frame, receiver, name, call.site)
+    filled = with_field(receiver, name, call.arguments[0])
+    change(call.frame, call.receiver_node, receiver, filled)
+    return filled
 
 
 def _inherited_paths(frame: Frame, receiver: Value, name: str) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ MAX_MAGNITUDE = 2**31
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
     "//": operator.floordiv, "%": operator.mod, "&": operator.and_, "|": operator.or_,
+    "**": operator.pow, "<<": operator.lshift, ">>": operator.rshift,
     "^": operator.xor, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
 }  # fmt: skip
 
@@ -52,6 +53,8 @@ def fold_operator(symbol: str, left: Constant, right: Constant, family: str) -> 
         return None
     if symbol in ("/", "%") and family != "python" and (left < 0 or right < 0):
         return None  # They round toward zero, and Python toward minus infinity.
+    if symbol in ("**", "<<", ">>") and not (0 <= left < MAX_MAGNITUDE and 0 <= right < 32):
+        return None
     if symbol == "/" and family == "java" and type(left) is type(right) is int:
         symbol = "//"
     try:

@@ -75,6 +75,10 @@ class Focus(NamedTuple):
     reaches: Mapping[FunctionId, Sequence[tuple[Reach, Steps]]] = MappingProxyType({})
     """Their summaries, which stand in for them while they are given nothing untrusted."""
     hints: tuple[tuple[str, int], ...] = ()
+    is_provisional: bool = False
+    """The function may yet prove to have callers, and then its parameters decide nothing."""
+    is_screening: bool = True
+    """Only a slice of the starting point is run, until that shows something at stake."""
     opened: frozenset[Hashable] = frozenset()
     """What earlier runs demanded."""
 
@@ -107,6 +111,7 @@ class Run:
     """The sources that need a guard, and have not met one yet."""
     dead: dict[int, tuple[str, Node]] = field(default_factory=dict)
     """The branches of the starting point that constants ruled out, each with its file."""
+    is_sliced: bool = False
     has_source: bool = False
     has_fixed_route: bool = False
     """The entry point in progress answers one constant path."""

@@ -28,6 +28,7 @@ from crible.reading.flows.analysis.marks import (
     with_traits,
 )
 from crible.reading.flows.analysis.sinks import arrive_by_summary
+from crible.reading.flows.analysis.slices import sliced
 from crible.reading.flows.analysis.truth import implications, truth
 from crible.reading.flows.analysis.types import instance, named, typed
 from crible.reading.flows.analysis.values import (
@@ -248,12 +249,15 @@ def execute(frame: Frame, function: Function) -> bool:
 
 
 def _run_body(frame: Frame, body: form.Node) -> None:
-    """A starting point is left once all that it was started for lies behind."""
+    """Of a starting point, only what leads up to the words that it was started for."""
     run = frame.run
-    may_leave = bool(run.unmet) and len(run.stack) == 1 and frame.parent is None
+    is_start = bool(run.unmet) and len(run.stack) == len(run.closures) == 1
+    is_start = is_start and run.closures[0].function is frame.function and not frame.return_sinks
+    if is_start and run.focus.is_screening and (part := sliced(body, run.focus.positions)):
+        body, run.is_sliced = part, True
     for node in body.nodes if isinstance(body, form.Block) else [body]:
         run.evaluate(frame, node)
-        if may_leave and not run.unmet and len(run.closures) == 1 and not frame.return_sinks:
+        if is_start and not run.unmet and len(run.closures) == 1:
             return
 
 

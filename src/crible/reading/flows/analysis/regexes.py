@@ -58,8 +58,8 @@ def read_expression(pattern: str) -> Reading:
     if all(atom == r"\." and atom not in repeated for atom in dots) and r"\.\." not in pattern:
         excluded |= without("..")
     return Reading(
-        all(one and one[0] in _STARTS for one in alternatives),
-        all(one and one[-1] in _ENDS for one in alternatives),
+        all(one and one[0] in _STARTS and one[1:2] != ["|"] for one in alternatives),
+        all(one and one[-1] in _ENDS and one[-2:-1] != ["|"] for one in alternatives),
         excluded,
         NO_TRAITS.union(*map(_sought, alternatives)),
         any(_admits(atom, "/") and _admits(atom, "a") for atom in atoms),

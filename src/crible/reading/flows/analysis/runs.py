@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 
-from crible.reading.flows.analysis.demands import next_demands
+from crible.reading.flows.analysis.demands import is_at_stake, next_demands
 from crible.reading.flows.analysis.frames import Focus, Frame, Run, State, Unreachable
 from crible.reading.flows.analysis.interpreter import evaluate
 from crible.reading.flows.analysis.invocation import enter
@@ -54,14 +54,19 @@ class Analysis:
         run, excess = self._attempt(path, pieces, focus, MAX_STEPS)
         spent = run.steps + self._side_steps
         for _ in range(0 if excess else MAX_REFINEMENTS):
+            if run.is_sliced and is_at_stake(run):
+                focus = focus._replace(is_screening=False)
+                run, excess = self._attempt(path, pieces, focus, MAX_STEPS)
             demanded, allowance = next_demands(run)
-            if demanded <= focus.opened or spent + run.steps > allowance:
+            if excess or demanded <= focus.opened or spent + run.steps > allowance:
                 break
             focus = focus._replace(opened=focus.opened | demanded)
             refined, is_cut = self._attempt(path, pieces, focus, allowance - spent)
             if is_cut:
                 break
             run, spent = refined, spent + refined.steps + self._side_steps
+        if run.is_sliced and is_at_stake(run):
+            return self._attempt(path, pieces, focus._replace(is_screening=False), MAX_STEPS)
         return run, excess
 
     def _attempt(

@@ -38,8 +38,15 @@ def established(frame: Frame, marks: Marks, sanitizers: Iterable[Sanitizer]) -> 
     facts = NO_FACTS
     for mark in marks:
         if traits := earned(frame, mark, sanitizers):
-            facts = both(facts, facts_about([mark], traits))
+            facts = both(facts, both(facts_about([mark], traits), _of_whole(frame, mark, traits)))
     return facts
+
+
+def _of_whole(frame: Frame, mark: Mark, traits: Traits) -> Facts:
+    """A host that is cleared of a weakness clears its address of it too."""
+    parts = frame.run.models.parts.get(str(mark.route[-1]), ()) if mark.route else ()
+    vouched = traits & earned(frame, mark, parts)
+    return facts_about([mark._replace(route=mark.route[:-1])], vouched) if vouched else NO_FACTS
 
 
 def guarded(call: Call, guards: Iterable[Sanitizer]) -> Facts:

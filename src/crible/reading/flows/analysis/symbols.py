@@ -51,13 +51,6 @@ class Symbols:
             del self._known[key]  # A later run may know more.
         return result
 
-    def names_source(self, path: str) -> bool:
-        def search() -> bool:
-            data = self.files.data(path)
-            return any(owner.encode() in data for owner in self.models.source_owners)
-
-        return self._once(("sources", path), search, False)
-
     def lookup(self, path: str, name: str) -> Value:
         """A name at the top level of a file."""
         return self.declared(path, name) or library(f"{GLOBAL}.{name.removesuffix('()')}")

@@ -22,6 +22,7 @@ CLASS_KINDS = ("class_declaration", "abstract_class_declaration", "class")
 _SILENT = ("comment", "type_alias_declaration", "ambient_declaration", "hash_bang_line")
 _PROTOTYPE = re.compile(r"([\w$]+)\.prototype\.([\w$]+)")
 _EXPORT = re.compile(r"(?:module\.)?exports(?:\.([\w$]+))?")
+_ALSO_EXPORTED = re.compile(rb"\(?(?:exports\s*=\s*)?module\.exports\s*=")
 _FIRST_NAME = re.compile(r"[A-Za-z_$][\w$]*")
 
 
@@ -98,6 +99,8 @@ def _statement(outline: Outline, node: Node, whole: Node, path: str) -> None:
         names = [name for one in declarators for name in _bound(one.child_by_field_name("name"))]
         value = declarators[0].child_by_field_name("value") if len(declarators) == 1 else None
         _assigned(outline, node, value or node, names, path)
+        if value and names and _ALSO_EXPORTED.match(value.text or b""):
+            outline.imports[DEFAULT_EXPORT] = ("", names[0])
     elif kind == "expression_statement" and node.named_child_count:
         _expression(outline, node, path)
     elif kind not in _SILENT:
