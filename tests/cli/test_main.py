@@ -40,3 +40,12 @@ def test_a_file_that_cannot_be_written_is_one_line(crible, write):
     run = crible("scan", "--output", "taken/scan.txt")
     assert (run.exit_code, run.stderr.count("\n")) == (2, 1)
     assert run.stderr.startswith("error: taken")
+
+
+@pytest.mark.parametrize(
+    "arguments", [["--loud"], ["scam"], ["scan", "--jobs", "0"], ["trace", "sql"]]
+)
+def test_wrong_usage_has_the_shape_of_every_other_error(crible, arguments):
+    run = crible(*arguments)
+    labels = [line.partition(":")[0] for line in run.stderr.splitlines()]
+    assert (run.exit_code, labels) == (2, ["error", "help"])

@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -16,6 +18,7 @@ COMMANDS = {
     "vet": ("vet", "Decide whether to adopt a dependency or an upgrade."),
     "guard": ("guard", "Vet what an install command would add, then run it."),
     "trace": ("trace", "Record what a program really does, and question the record."),
+    "ask": ("ask", "Ask about a dependency or an advisory, in English or French."),
     "report": ("report", "Read the ledger: reports, the gate, the trend and exports."),
     "advisories": ("advisories", "Fill and inspect the local store of known vulnerabilities."),
     "rules": ("rules", "List, show and test the scanner's rules."),
@@ -23,6 +26,7 @@ COMMANDS = {
     "mcp": ("mcp", "Serve MCP on stdio, for a coding assistant."),
     "serve": ("serve", "Serve the web pages, REST and MCP, for a team or for you alone."),
     "admin": ("admin", "Administer the ledger: users, tokens, and the team's guidance."),
+    "doctor": ("doctor", "Check the installation, and say how to mend it."),
     "trust": ("trust", "Let a settings file, as it is now, do all that settings can."),
 }
 
@@ -34,21 +38,40 @@ EXIT_BROKEN_PIPE = 141
 class Door(click.Group):
     """A top-level command. Every expected failure below it ends here, as a line or two."""
 
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except KeyboardInterrupt:
-            click.echo("\nInterrupted.", err=True)
-            ctx.exit(EXIT_INTERRUPTED)
-        except BrokenPipeError:
-            # Python flushes stdout again as it exits, and would complain a second time.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(EXIT_BROKEN_PIPE)
-        except (CribleError, OSError) as error:
-            from crible.cli.console import show_error
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _failures_as_messages(ctx):
+            return super().parse_args(ctx, args)
 
-            show_error(error)
-            ctx.exit(EXIT_ERROR)
+    def invoke(self, ctx: click.Context) -> Any:
+        with _failures_as_messages(ctx):
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _failures_as_messages(ctx: click.Context) -> Iterator[None]:
+    try:
+        yield
+    except (KeyboardInterrupt, click.Abort):
+        click.echo("\nInterrupted.", err=True)
+        ctx.exit(EXIT_INTERRUPTED)
+    except BrokenPipeError:
+        # Python flushes stdout again as it exits, and would complain a second time.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        ctx.exit(EXIT_BROKEN_PIPE)
+    except click.exceptions.NoArgsIsHelpError:
+        raise
+    except click.UsageError as error:
+        remedy = f"See: {(error.ctx or ctx).command_path} --help"
+        _fail(ctx, CribleError(" ".join(error.format_message().split()), remedy))
+    except (CribleError, OSError) as error:
+        _fail(ctx, error)
+
+
+def _fail(ctx: click.Context, error: CribleError | OSError) -> None:
+    from crible.cli.console import show_error
+
+    show_error(error)
+    ctx.exit(EXIT_ERROR)
 
 
 class _LazyDoor(Door):
