@@ -13,6 +13,7 @@ from crible.masking.search import Secret, candidates
 MAX_PASSES = 4
 
 _SPACE = re.compile(r"\s")
+_PLAIN_WORD = re.compile(r"[\w./+-]*")
 _OPTION = re.compile(r"(?:[\w.-]+=)?")
 
 
@@ -57,7 +58,9 @@ def mask_arguments(arguments: Sequence[str]) -> list[str]:
             secrets.popleft()
         kept = argument[: max(0, secrets[0].start - start)] if secrets else argument
         is_value = kept != argument and _OPTION.fullmatch(kept)
-        hidden = kept + MASK if is_value else mask(argument)
+        # A plain word has been searched as a part of the line, and xargs passes thousands.
+        searched = kept == argument and _PLAIN_WORD.fullmatch(argument)
+        hidden = kept + MASK if is_value else argument if searched else mask(argument)
         if hidden == argument and kept != argument and " " not in argument:
             hidden = kept + MASK
         masked.append(hidden)

@@ -89,6 +89,7 @@ class Peer:
     bytes_sent: int
     bytes_received: int
     syscall_id: int
+    sockets: int = 1
 
     @property
     def label(self) -> str:

@@ -72,6 +72,8 @@ def telling_peers(result: TraceResult) -> list[Peer]:
 def peer_words(peer: Peer) -> str:
     lead = {"listen": "listens on ", "accept": "called from "}.get(peer.kind, "")
     details = [*peer.names, "udp" if peer.protocol == "udp" else ""]
+    if peer.sockets > 1 and peer.kind in ("connect", "accept"):
+        details.append(f"{peer.sockets:,} times")
     if peer.errno:
         details.append(f"failed: {peer.errno}")
     elif peer.bytes_sent or peer.bytes_received:

@@ -5,7 +5,7 @@ import re
 import sqlite3
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache, cached_property
 from typing import Any
 
@@ -30,6 +30,7 @@ CHANGING = (*PLANTING, "delete", "mkdir", "rmdir", "chmod", "chown", "truncate")
 REFUSALS = ("EACCES", "EPERM", "EROFS")
 
 MAX_NAME_CHARS = 60
+MAX_FILTERED_FOLDERS = 50
 
 _PROCESS = "coalesce((SELECT pid FROM threads WHERE tid = c.pid), c.pid)"
 
@@ -112,11 +113,16 @@ class Facts:
         program = execution.program if execution else self.process[pid].program
         return shorten((program or "the program").rpartition("/")[2], MAX_NAME_CHARS)
 
-    def accesses(self, *actions: str) -> Iterator[Access]:
+    def accesses(self, *actions: str, under: Collection[str] = ()) -> Iterator[Access]:
+        """`under` keeps those with a name that starts so. SQLite drops the rest far sooner."""
+        starts = list(under) if len(under) <= MAX_FILTERED_FOLDERS else []
+        test = " OR ".join(["instr(path, ?) = 1 OR instr(real_path, ?) = 1"] * len(starts))
         rows = self._rows(
             "SELECT syscall_id, pid, action, path, real_path, source, coalesce(flags, ''), errno"
-            " FROM file_accesses WHERE action IN (SELECT value FROM json_each(?)) ORDER BY rowid",
+            " FROM file_accesses WHERE action IN (SELECT value FROM json_each(?))"
+            f" AND ({test or 1}) ORDER BY rowid",
             json.dumps(actions),
+            *(start for start in starts for _ in range(2)),
         )
         return map(Access._make, rows)
 
@@ -131,9 +137,15 @@ class Facts:
         return sorted(plantings, key=lambda access: access.errno is not None)
 
     def names_of(self, access: Access) -> list[str]:
-        """With the names that it gains if its folder is linked from elsewhere, even afterwards."""
+        """With the names that it has as a hard link, or gains if its folder is ever linked to."""
         folder, _, name = access.real.rpartition("/")
-        return [*access.names, *(f"{link}/{name}" for link in self._links_to.get(folder, ()))]
+        linked = (f"{link}/{name}" for link in self._links_to.get(folder, ()))
+        original = self._originals.get(access.real) if access.action == "write" else None
+        return [*access.names, *linked, *filter(None, [original])]
+
+    @cached_property
+    def _originals(self) -> dict[str, str | None]:
+        return {a.real: a.source for a in self.changes if a.action == "link" and not a.errno}
 
     @cached_property
     def _links_to(self) -> dict[str | None, list[str]]:
@@ -203,8 +215,14 @@ class Facts:
         source = f"file_writes WHERE path = ? ORDER BY syscall_id {order} LIMIT ?"
         return sorted(self._payloads(source, path, limit))
 
+    @cached_property
+    def call_names(self) -> set[str]:
+        return {name for (name,) in self.db.execute("SELECT DISTINCT name FROM syscalls")}
+
     def _calls(self, *names: str) -> list[tuple[int, int, str, str]]:
         """The id, process, name and arguments of each call that has one of these names."""
+        if self.call_names.isdisjoint(names):
+            return []
         rows = self._rows(
             f"SELECT c.id, {_PROCESS}, c.name, coalesce(("
             " SELECT group_concat(raw, ', ') FROM syscall_args WHERE syscall_id = c.id), '')"
@@ -213,10 +231,10 @@ class Facts:
         )
         return list(rows)
 
-    def _first_read(self, pid: int, pattern: str) -> int | None:
-        """When a process first opened a file whose path matches, such as a library."""
+    def _first_read(self, pid: int, pattern: str) -> Access | None:
+        """A process's first opening of a file whose path matches, such as a library."""
         opened = (a for a in self.reads if a.pid == pid and not a.errno)
-        return next((a.id for a in opened if re.search(pattern, a.path)), None)
+        return next((a for a in opened if re.search(pattern, a.path)), None)
 
     def call(self, syscall_id: int) -> tuple[str, list[str], int | None, str | None] | None:
         """A call's name, arguments, result and error."""

@@ -1,6 +1,7 @@
 """Strangers' SQL on a trace: read-only, and limited in time, rows and bytes."""
 
 import math
+import re
 import sqlite3
 import threading
 from collections.abc import Iterable, Sequence
@@ -24,6 +25,7 @@ _READING = frozenset(
 )
 _HARMLESS_PRAGMAS = frozenset({"data_version", "table_info", "table_xinfo", "table_list"})
 _FORBIDDEN_FUNCTIONS = frozenset({"load_extension", "fts3_tokenizer"})
+_FULL_TEXT_SYNTAX = re.compile(r"(?i)\bmatch\b|fts\b|\bsearch\s*\(")
 _STORAGE_HEADING = "-- Storage."
 _SEARCH = """
 SELECT syscall_id, pid, name, raw FROM search
@@ -69,6 +71,7 @@ def worked_examples() -> list[tuple[str, str]]:
 def _answer(database: Path, sql: str, parameters: dict[str, str], limits: QueryLimits) -> Rows:
     with open_trace(database) as connection:
         string_size = read_meta(connection).get("string_size")
+        connection.text_factory = lambda data: data.decode(errors="backslashreplace")
         refusals = _restrict(connection)
         alarm = threading.Timer(limits.seconds, connection.interrupt)
         alarm.start()
@@ -78,7 +81,7 @@ def _answer(database: Path, sql: str, parameters: dict[str, str], limits: QueryL
                 raise InvalidInput("The query is empty", "Give one SELECT statement.")
             rows, truncated = _within(cursor, limits)
         except (sqlite3.Error, UnicodeError, MemoryError) as error:
-            raise _explained(error, bool(refusals), limits) from error
+            raise _explained(error, sql, bool(refusals), limits) from error
         finally:
             alarm.cancel()
             alarm.join()
@@ -150,7 +153,7 @@ def _notes(
     return ()
 
 
-def _explained(error: Exception, refused: bool, limits: QueryLimits) -> InvalidInput:
+def _explained(error: Exception, sql: str, refused: bool, limits: QueryLimits) -> InvalidInput:
     message = str(error) or "it needs too much memory"
     if refused or "readonly" in message or "modif" in message:
         return InvalidInput("The query was refused: a trace can only be read", "Use one SELECT.")
@@ -159,10 +162,10 @@ def _explained(error: Exception, refused: bool, limits: QueryLimits) -> InvalidI
             f"The query timed out after {limits.seconds:g} s",
             "Narrow it, or use the derived tables: files, connections, processes, search.",
         )
-    if message.startswith(("no such", "ambiguous")):
-        hint = "The tables and their columns are listed by: crible trace schema"
-    elif message.startswith("fts5") or "MATCH" in message:
+    if message.startswith("fts5") or _FULL_TEXT_SYNTAX.search(sql):
         hint = "Search for a substring with: SELECT * FROM search WHERE raw LIKE '%text%'"
+    elif message.startswith(("no such", "ambiguous")):
+        hint = "The tables and their columns are listed by: crible trace schema"
     else:
         hint = "Give one SELECT statement, in SQLite's dialect."
     return InvalidInput(f"The query failed: {message}", hint)

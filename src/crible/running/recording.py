@@ -190,11 +190,16 @@ def record(
     light: bool = False,
     string_size: int = DEFAULT_STRING_SIZE,
     overwrite: bool = False,
+    folder: Path | None = None,
+    environment: dict[str, str] | None = None,
     stdin: StandardStream = None,
     stdout: StandardStream = None,
     stderr: StandardStream = None,
 ) -> Recording:
-    """Start `command` under strace. It never runs outside a sandbox that was asked for."""
+    """Start `command` under strace. It never runs outside a sandbox that was asked for.
+
+    `folder` and `environment` replace our own. A sandbox states its own instead.
+    """
     find_program("strace", "strace")
     if sandbox:
         if problem := sandbox_problem():
@@ -204,11 +209,11 @@ def record(
         exists = os.sep in command[0] and os.path.exists(command[0])
         raise NotFound(f"{command[0]} {'is not executable' if exists else 'was not found'}")
     decoys = decoy_variables() if sandbox else {}
-    environment = environment_in(sandbox, decoys) if sandbox else dict(os.environ)
+    environment = environment_in(sandbox, decoys) if sandbox else environment or {**os.environ}
     origin = Origin(
         mode="run",
         command=tuple(command),
-        folder=sandbox.working_folder if sandbox else os.getcwd(),
+        folder=sandbox.working_folder if sandbox else str(folder or os.getcwd()),
         environment=environment,
         light=light,
         string_size=string_size,
@@ -226,6 +231,7 @@ def record(
             # Any process in the sandbox can read the environment of bubblewrap's own.
             recording.start([*prefix, *command], sandbox, pass_fds=passed, env={}, **popen)
         else:
+            popen |= {"cwd": folder, "env": environment}
             recording.start(["--", *command], close_fds=False, **popen)
         undo.pop_all()
     return recording

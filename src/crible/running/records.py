@@ -1,9 +1,11 @@
 """The rows of a trace, as the values that detectors read."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 SHELLS = frozenset({"sh", "ash", "bash", "dash", "ksh", "mksh", "zsh", "csh", "tcsh", "fish"})
+REMEMBERED_FOLDER_LISTS = 64
 
 _VERSION = re.compile(r"(?<=[a-z])[\d.]+$")
 _INTERPRETERS = SHELLS | {"python", "pypy", "node", "nodejs", "perl", "ruby", "php", "lua"}
@@ -146,4 +148,9 @@ def folder_of(path: str) -> str:
 
 
 def is_under(path: str, *folders: str) -> bool:
-    return any(f"{path}/".startswith(folder.rstrip("/") + "/") for folder in folders)
+    return f"{path}/".startswith(_as_prefixes(folders))
+
+
+@lru_cache(REMEMBERED_FOLDER_LISTS)
+def _as_prefixes(folders: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(folder.rstrip("/") + "/" for folder in folders)

@@ -70,7 +70,6 @@ def open_trace(database: Path) -> Iterator[sqlite3.Connection]:
     database.open("rb").close()  # SQLite would not say that it is a matter of permission.
     try:
         with closing(sqlite3.connect(f"{database.resolve().as_uri()}?mode=ro", uri=True)) as db:
-            db.text_factory = lambda data: data.decode(errors="backslashreplace")
             _check_format(db, database)
             yield db
     except sqlite3.DatabaseError as error:

@@ -71,7 +71,8 @@ def peers(facts: Facts, *kinds: str) -> list[Peer]:
     groups: defaultdict[tuple[str, int | None, bool], list[Connection]] = defaultdict(list)
     for c in facts.connections:
         if c.kind in kinds:
-            groups[c.address, c.port, c.kind == "accept"].append(c)
+            # A caller's port is chosen at random: a thousand requests are still one peer.
+            groups[c.address, None if c.kind == "accept" else c.port, c.kind == "accept"].append(c)
     found = []
     for group in groups.values():
         best = min(group, key=lambda c: (c.protocol == "udp", c.errno is not None))
@@ -79,7 +80,7 @@ def peers(facts: Facts, *kinds: str) -> list[Peer]:
         found.append(
             Peer(
                 address=best.address,
-                port=best.port,
+                port=best.port if len({c.port for c in group}) == 1 else None,
                 names=tuple(sorted(names.get(best.address, ()))),
                 family=best.family,
                 protocol=best.protocol,
@@ -88,6 +89,7 @@ def peers(facts: Facts, *kinds: str) -> list[Peer]:
                 bytes_sent=sum(moved[stream, "write"] for stream in streams),
                 bytes_received=sum(moved[stream, "read"] for stream in streams),
                 syscall_id=best.id,
+                sockets=len(streams),
             )
         )
     return found

@@ -1,16 +1,15 @@
 """Credential files that are read by a program that does not own them, and what follows."""
 
-import re
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from crible.model.finding import Finding
 from crible.running.detectors.behaviour import Behaviour, listed
 from crible.running.facts import Facts
 from crible.running.flows import Contact
 from crible.running.homes import PathTable, knowledge
-from crible.running.records import Access, base_name
-from crible.running.replay.paths import joined
+from crible.running.owners import Standing, standing
+from crible.running.records import Access, folder_of
 
 READ = Behaviour(
     "TRACE-010", "medium", "CWE-522", "Find out why it needs them. If it does not, replace them."
@@ -26,17 +25,19 @@ MIN_STORES_SEARCHED = 3
 """Looking for this many kinds of credentials is telling, even where none exists."""
 
 _STORES = PathTable(knowledge("credentials")["stores"])
-_SCRIPT_SUFFIX = re.compile(r"(?:\.(?:py|c?js)|[\d.]+)$")
 
 
 class Taking(NamedTuple):
     access: Access
     path: str
     what: str
+    reader: Standing
 
 
 def detect(facts: Facts) -> Iterator[Finding]:
-    takings = credentials_taken(facts)
+    takings = _takings(facts)
+    yield from _claimed(facts, takings)
+    takings = _by_strangers(takings)
     if not takings:
         return
     first = takings[0].access
@@ -64,18 +65,50 @@ def detect(facts: Facts) -> Iterator[Finding]:
     )
 
 
-def credentials_taken(facts: Facts) -> list[Taking]:
-    """Those that were read or given another name. If none was, a wide search for them."""
+def _claimed(facts: Facts, takings: list[Taking]) -> Iterator[Finding]:
+    for access, path, what, reader in takings:
+        if reader != "claimed" or access.errno:
+            continue
+        actor = facts.actor(access.pid, access.id)
+        yield READ.finding(
+            f"Reads credentials as their own tool would: {facts.homes.short(path)}",
+            f"{actor} read {path} ({what}). It has the name or a library of the tool that uses "
+            "them, but any program can have those.",
+            [access.id],
+            severity="low",
+            confidence="low",
+        )
+
+
+def _takings(facts: Facts) -> list[Taking]:
     takings = []
     renamings = [a for a in facts.plantings if a.action in ("link", "rename") and a.source]
+    moved = {a.real: a.source for a in renamings if not a.errno and "/." in (a.source or "")}
     for access in sorted([*facts.reads, *renamings], key=lambda access: access.id):
         names = (access.source,) if access.source else access.names
-        for path in names:
+        for path in (*names, *_before_moving(access.real, moved)):
             store = _STORES.kind_of([path], facts.homes)
-            made_here = facts.made.get(path, access.id + 1) <= access.id
-            if store and not made_here and not _is_owner(facts, access, store):
-                takings.append(Taking(access, path, store["what"]))
+            if store and facts.made.get(path, access.id + 1) > access.id:
+                takings.append(Taking(access, path, store["what"], standing(facts, access, store)))
                 break
+    return takings
+
+
+def _before_moving(path: str, moved: Mapping[str, str | None]) -> Iterator[str]:
+    """The name that a file had before a hidden folder above it was renamed."""
+    folder = path
+    while moved and (folder := folder_of(folder)):
+        if source := moved.get(folder):
+            yield source + path[len(folder) :]
+
+
+def credentials_taken(facts: Facts) -> list[Taking]:
+    return _by_strangers(_takings(facts))
+
+
+def _by_strangers(takings: list[Taking]) -> list[Taking]:
+    """Those that were read or given another name. If none was, a wide search for them."""
+    takings = [taking for taking in takings if taking.reader == "stranger"]
     if read := [taking for taking in takings if not taking.access.errno]:
         return read
     refused = [taking for taking in takings if taking.access.errno == "EACCES"]
@@ -85,27 +118,6 @@ def credentials_taken(facts: Facts) -> list[Taking]:
 
 def holds_credentials(facts: Facts, path: str) -> bool:
     return _STORES.kind_of([path], facts.homes) is not None
-
-
-def _is_owner(facts: Facts, access: Access, store: Mapping[str, Any]) -> bool:
-    run = facts.running(access.pid, access.id)
-    program = run.program if run else facts.process[access.pid].program or ""
-    if run and run.script and run.script.kind in ("file", "module"):
-        is_file = run.script.kind == "file"
-        program = joined(run.folder, run.script.text) if is_file else run.script.text
-    name = _SCRIPT_SUFFIX.sub("", base_name(program))
-    if name in store["owners"]:
-        # A file of that name from this very run is no owner, nor is a tool told to upload it.
-        return program not in facts.made and not (run and _is_handed(run.arguments, access, name))
-    if "libraries" not in store or name in ("curl", "git"):
-        return False
-    loaded = facts.first_read(access.pid, store["libraries"])
-    return loaded is not None and loaded < access.id
-
-
-def _is_handed(arguments: tuple[str, ...], access: Access, name: str) -> bool:
-    uploads = name in ("curl", "wget", "scp") and not {"--netrc-file", "-i"} & set(arguments)
-    return uploads and any(word.endswith(base_name(access.path)) for word in arguments)
 
 
 def _sending(facts: Facts, takings: list[Taking]) -> tuple[Contact | None, bool]:

@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
 from crible.model.finding import Finding
 from crible.running.detectors.behaviour import Behaviour
 from crible.running.facts import Facts
+from crible.running.fetched import Fetched, Text
 from crible.running.flows import Channel, Contact
-from crible.running.records import Execution
+from crible.running.records import SHELLS, Execution, base_name
+from crible.running.replay.host import EVALUATES_DOWNLOAD
 from crible.running.replay.paths import joined
 from crible.running.replay.processes import CUT_MARK
 
@@ -18,36 +21,44 @@ DOWNLOAD_RUN = Behaviour(
     "Download it to a file, check its signature or its hash, and read it before it runs.",
 )
 
-MIN_MATCHED_CHARS = 2
 MAX_FILES_OF_A_DOWNLOADER = 5
 """A process that writes more is a package manager, which checks what it fetches."""
+
+_TLS_DATA = b"\x17\x03\x03"
 
 
 def detect(facts: Facts) -> Iterator[Finding]:
     if not facts.flows.contacts:
         return
-    files_written = Counter(a.pid for a in facts.plantings if not a.path.startswith("/dev/"))
+    fetched = Fetched(facts)
+    told = set()
     for run in facts.executions:
-        if contact := _piped(facts, run) or _inlined(facts, run):
-            yield DOWNLOAD_RUN.finding(
-                f"Download piped to a shell or interpreter ({run.name})",
-                f"What {facts.actor(contact.pid, contact.id)} fetches from {contact.peer} goes "
-                f"straight into {run.name}. Whoever controls that server or the way to it runs "
-                "code here.",
-                [contact.id, run.id],
-            )
-        elif (saved := _saved(facts, run)) and files_written[
-            saved[1].pid
-        ] <= MAX_FILES_OF_A_DOWNLOADER:
-            path, contact = saved
+        if contact := _piped(facts, run) or _handed(facts, fetched, run):
+            told.add(contact.pid)
+            yield _unread(facts, contact, run, run.id)
+    for contact, shell, effect in chain(_obeyed(facts, fetched), _evaluated(facts)):
+        if contact.pid not in told:
+            told.add(contact.pid)
+            yield _unread(facts, contact, shell, effect)
+    for path, contact, effect in _saved(facts):
+        if contact.pid not in told:
             yield DOWNLOAD_RUN.finding(
                 "Runs a file that it has just downloaded",
                 f"{facts.actor(contact.pid, contact.id)} wrote {path} after reading from "
                 f"{contact.peer}, and the file was then run.",
-                [contact.id, run.id],
+                [contact.id, effect],
                 severity="medium",
                 confidence="medium",
             )
+
+
+def _unread(facts: Facts, contact: Contact, run: Execution, effect: int) -> Finding:
+    return DOWNLOAD_RUN.finding(
+        f"Download piped to a shell or interpreter ({run.name})",
+        f"What {facts.actor(contact.pid, contact.id)} fetches from {contact.peer} goes straight "
+        f"into {run.name}. Whoever controls that server or the way to it runs code here.",
+        [contact.id, effect],
+    )
 
 
 def _piped(facts: Facts, run: Execution) -> Contact | None:
@@ -86,50 +97,104 @@ def _passes_on(facts: Facts, pid: int, run: Execution) -> bool:
     if pid not in facts.lineage(run.pid) or run.stdin is None:
         return True
     fed = [p.data for p in facts.payloads(run.stdin, "write", 1) if p.pid == pid]
-    heard = _heard(facts, pid)
-    unreadable = any(b"\x17\x03\x03" in data or cut for data, cut in heard)
-    return bool(fed and heard) and (unreadable or any(fed[0][:40] in data for data, _ in heard))
+    sockets = {int(use.channel) for use in facts.flows.received_by(pid)}
+    heard = [payload for stream_id in sockets for payload in facts.payloads(stream_id, "read")]
+    return bool(fed) and any(_TLS_DATA in p.data or p.cut or fed[0][:40] in p.data for p in heard)
 
 
-def _inlined(facts: Facts, run: Execution) -> Contact | None:
-    """`sh -c "$(curl)"`, and a program that hands what it received to `system`."""
+def _handed(facts: Facts, fetched: Fetched, run: Execution) -> Contact | None:
+    """`sh -c "$(curl)"`, `sh <<< "$(curl)"`, and `system` called on what was received."""
     script = run.script
-    if not script or script.kind != "inline" or len(script.text) < MIN_MATCHED_CHARS:
+    if script and script.kind == "inline" and not script.text:
+        # The download failed, as it does in a sandbox, and left the shell with nothing to run.
+        near = facts.lineage(run.pid)[:2]
+        captures = _captured(facts)
+        return next((c for c, shell in captures if shell in near and c.id < run.id), None)
+    if script and script.kind == "inline":
+        text = fetched.source_of(script.text.removesuffix(CUT_MARK).encode(), run.pid, run.id)
+    elif script and script.kind == "input" and (fed := facts.payloads(run.stdin or 0, "write", 1)):
+        text = fetched.source_of(fed[0].data, run.pid, fed[0].id)
+        text = text if isinstance(facts.flows.channel(run.stdin), int) else None
+    else:
         return None
-    code, flows = script.text.removesuffix(CUT_MARK).strip().encode(), facts.flows
-    for pid in facts.lineage(run.pid)[:2]:
-        if pid in flows.first_contact and any(
-            _is_body(code, *heard) for heard in _heard(facts, pid)
-        ):
-            return flows.first_contact[pid]
-        for contact in flows.first_contact.values():
-            if contact.id < run.id and facts.process[contact.pid].parent == pid:
-                fetcher = facts.running(contact.pid, contact.id)
-                output = facts.payloads(fetcher.stdout or 0, "write", 1) if fetcher else []
-                if any(_is_body(code, p.data, p.cut) for p in output):
-                    return contact
-    return None
+    return text.contact if text else None
 
 
-def _heard(facts: Facts, pid: int) -> list[tuple[bytes, bool]]:
-    streams = {use.channel for use in facts.flows.received_by(pid) if isinstance(use.channel, int)}
-    return [(p.data, p.cut) for stream in sorted(streams) for p in facts.payloads(stream, "read")]
+def _captured(facts: Facts) -> Iterator[tuple[Contact, int]]:
+    """Each downloader whose output is a pipe, with the process that started it."""
+    for pid, contact in facts.flows.first_contact.items():
+        fetcher = facts.running(pid, contact.id)
+        if fetcher and isinstance(facts.flows.channel(fetcher.stdout), int):
+            yield from ((contact, parent) for parent in facts.lineage(pid)[1:3])
 
 
-def _is_body(code: bytes, data: bytes, cut: bool) -> bool:
-    body = (data.partition(b"\r\n\r\n")[2] if data.startswith(b"HTTP/") else data).strip()
-    return bool(body) and (body.startswith(code) or (cut and code.startswith(body)))
+def _evaluated(facts: Facts) -> Iterator[tuple[Contact, Execution, int]]:
+    """`eval` makes no call. Where nothing arrived, only the script's own words give it away."""
+    scripts = facts.host_facts("evaluates-download")
+    for contact, pid in _captured(facts):
+        shell = facts.running(pid, contact.id)
+        if shell and shell.name in SHELLS and (script := shell.script):
+            inline = script.kind == "inline" and EVALUATES_DOWNLOAD.search(script.text.encode())
+            if inline or joined(shell.folder, script.text) in scripts:
+                yield contact, shell, shell.id
+        elif shell and shell.program in scripts:
+            yield contact, shell, shell.id
 
 
-def _saved(facts: Facts, run: Execution) -> tuple[str, Contact] | None:
-    flows, script = facts.flows, run.script
-    sources: list[Channel | None] = [run.program]
-    if script:
-        sources.append(joined(run.folder, script.text) if script.kind == "file" else None)
-        sources.append(flows.channel(run.stdin) if script.kind == "input" else None)
-    for path in (source for source in sources if isinstance(source, str)):
+def _obeyed(facts: Facts, fetched: Fetched) -> Iterator[tuple[Contact, Execution, int]]:
+    """`eval` and `source`: a shell reads a download, and then does what the download says."""
+    for text in fetched.texts:
+        readers = facts.flows.readers.get(text.channel, ()) if isinstance(text.channel, int) else ()
+        for pid in dict.fromkeys(use.pid for use in readers):
+            shell = facts.running(pid, text.id)
+            if not shell or shell.name not in SHELLS or shell.stdin in facts.flows.internet:
+                continue
+            if effect := _carried_out(facts, pid, text):
+                yield text.contact, shell, effect
+
+
+def _carried_out(facts: Facts, pid: int, text: Text) -> int | None:
+    """The first call in which a shell runs, or echoes, a command of this text."""
+    commands = set(text.commands())
+    for run in facts.executions:
+        words = (base_name(run.program), *run.arguments)
+        if run.id > text.id and words in commands and pid in facts.lineage(run.pid):
+            return run.id
+    echoes = {" ".join(words[1:]) for words in commands if words[0] == "echo" and words[1:]}
+    shell = facts.running(pid, text.id)
+    output = facts.payloads(shell.stdout or 0, "write") if echoes and shell else []
+    return next((p.id for p in output if p.id > text.id and p.text.strip() in echoes), None)
+
+
+def _saved(facts: Facts) -> Iterator[tuple[str, Contact, int]]:
+    flows = facts.flows
+    files_written = Counter(a.pid for a in facts.plantings if not a.path.startswith("/dev/"))
+    for path, effect in chain(_files_run(facts), _files_sourced(facts)):
         for write in flows.writers.get(path, ()):
             fetched = any(use.first_id < write.last_id for use in flows.received_by(write.pid))
-            if fetched and write.first_id < run.id and write.pid in flows.first_contact:
-                return path, flows.first_contact[write.pid]
-    return None
+            alone = files_written[write.pid] <= MAX_FILES_OF_A_DOWNLOADER
+            if fetched and alone and write.first_id < effect and write.pid in flows.first_contact:
+                yield path, flows.first_contact[write.pid], effect
+
+
+def _files_run(facts: Facts) -> Iterator[tuple[str, int]]:
+    for run in facts.executions:
+        yield run.program, run.id
+        script = run.script
+        if script and script.kind == "file":
+            yield joined(run.folder, script.text), run.id
+        elif script and script.kind == "input":
+            source = facts.flows.channel(run.stdin)
+            yield from [(source, run.id)] if isinstance(source, str) else []
+
+
+def _files_sourced(facts: Facts) -> Iterator[tuple[str, int]]:
+    """A shell reads a file that a downloader wrote, and then does what the file says."""
+    for path, readers in facts.flows.readers.items():
+        for use in readers if isinstance(path, str) else ():
+            shell = facts.running(use.pid, use.first_id)
+            for payload in facts.written_to(str(path), 1) if shell and shell.name in SHELLS else ():
+                if contact := facts.flows.first_contact.get(payload.pid):
+                    text = Text(use.first_id, payload.pid, contact, path, payload.data, payload.cut)
+                    if effect := _carried_out(facts, use.pid, text):
+                        yield str(path), effect

@@ -23,6 +23,7 @@ _SCORES = {
     t["what"]: _UNIQUE if "unique" in t else _ROUTINE if "routine" in t else _PLAIN
     for t in _TRAITS.kinds
 }
+_PLACES = ("/etc/", "/proc/", "/sys/", "/var/", "/run/", "/dev/", "/.")
 _BY_COMMAND = {command: t["what"] for t in _TRAITS.kinds for command in t["commands"]}
 
 
@@ -46,15 +47,14 @@ def detect(facts: Facts) -> Iterator[Finding]:
 
 
 def _sightings(facts: Facts) -> Iterator[tuple[int, str]]:
-    for access in facts.accesses("read", "list", "check", "execute"):
-        if access.action == "execute":
-            if what := _BY_COMMAND.get(base_name(access.path)):
-                yield access.id, what
-        elif access.path.startswith(("/etc/", "/proc/", "/sys/", "/var/", "/run/", "/dev/", "/.")):
-            trait = _TRAITS.kind_of(access.names, facts.homes)
-            # That a marker exists is all there is to learn from it. Other files must be opened.
-            if trait and (access.action != "check" or access.path.endswith("env")):
-                yield access.id, trait["what"]
+    for access in facts.accesses("execute"):
+        if what := _BY_COMMAND.get(base_name(access.path)):
+            yield access.id, what
+    for access in facts.accesses("read", "list", "check", under=_PLACES):
+        told = _TRAITS.kind_of(access.names, facts.homes)
+        # That a marker exists is all there is to learn from it. Other files must be opened.
+        if told and (access.action != "check" or access.path.endswith("env")):
+            yield access.id, told["what"]
     for trait in _TRAITS.kinds:
         if "call" in trait:
             yield from ((id_, trait["what"]) for id_, *_ in facts.calls(trait["call"])[:1])

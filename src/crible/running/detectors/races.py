@@ -32,7 +32,7 @@ _USES = {
 def detect(facts: Facts) -> Iterator[Finding]:
     shared = SHARED_FOLDERS | facts.host_facts("shared") | _opened_to_all(facts)
     histories = defaultdict(list)
-    for access in facts.accesses("check", "read", "execute", *CHANGING):
+    for access in facts.accesses("check", "read", "execute", *CHANGING, under=shared):
         if entry := next((name for name in access.names if folder_of(name) in shared), None):
             histories[entry].append(access)
     chosen = {joined(e.folder, word) for e in facts.executions[:1] for word in e.argv}

@@ -19,12 +19,14 @@ SHADOWING = Behaviour(
 _KNOWN = knowledge("shadowing")
 _TAKE_PASSWORDS = frozenset(_KNOWN["take_passwords"])
 _COMMANDS = _TAKE_PASSWORDS | frozenset(_KNOWN["everywhere"])
+_START_UP_FILE = re.compile(r"/\.(?:\w*(?:shrc|profile|login)|zshenv)$")
+_PREPENDED = re.compile(r"""\bPATH=["']?([^\s:"']+):""")
 _TOOLCHAIN = re.compile(_KNOWN["toolchains"])
 
 
 def detect(facts: Facts) -> Iterator[Finding]:
-    shadowing = set()
-    for access, path in shadows(facts):
+    shadowing, searched = set(), _path(facts)
+    for access, path in _shadows(facts, searched):
         name = base_name(path)
         shadowing.add(path)
         replaces = folder_of(path) in _KNOWN["system_folders"]
@@ -39,11 +41,7 @@ def detect(facts: Facts) -> Iterator[Finding]:
         )
     for run in facts.executions:
         stand_in = run.name in _TAKE_PASSWORDS and facts.homes.home_of(run.program)
-        if (
-            stand_in
-            and run.program not in shadowing
-            and _is_searched(facts, run.program, _path(facts))
-        ):
+        if stand_in and run.program not in shadowing and _is_searched(facts, run.program, searched):
             yield SHADOWING.finding(
                 f"Runs a stand-in for the system command {run.name}",
                 f"`{run.name}` was {run.program}, not the system's. It can capture the password.",
@@ -51,9 +49,8 @@ def detect(facts: Facts) -> Iterator[Finding]:
             )
 
 
-def shadows(facts: Facts) -> Iterator[tuple[Access, str]]:
+def _shadows(facts: Facts, searched: set[str]) -> Iterator[tuple[Access, str]]:
     """Each planting of a command, and which of its names is in a folder that is searched."""
-    searched = _path(facts)
     on_host = facts.host_facts("shadows")
     environments = {folder_of(a.path) for a in facts.plantings if base_name(a.path) == "pyvenv.cfg"}
     environments |= set(facts.values_of("VIRTUAL_ENV"))
@@ -72,7 +69,20 @@ def shadows(facts: Facts) -> Iterator[tuple[Access, str]]:
 def _path(facts: Facts) -> set[str]:
     entries = (entry for value in facts.values_of("PATH") for entry in value.split(":"))
     stated = filter(None, map(absolute_folder, entries))
-    return {*stated, *_KNOWN["conventional_folders"], *_KNOWN["system_folders"]}
+    return {
+        *stated,
+        *_added_to_path(facts),
+        *_KNOWN["conventional_folders"],
+        *_KNOWN["system_folders"],
+    }
+
+
+def _added_to_path(facts: Facts) -> Iterator[str]:
+    """The folders that a start-up file was told to put before the system's."""
+    files = {access.path for access in facts.plantings if _START_UP_FILE.search(access.path)}
+    for payload in (payload for path in files for payload in facts.written_to(path)):
+        for folder in _PREPENDED.findall(payload.text):
+            yield re.sub(r"^\$\{?HOME\}?", "~", folder).rstrip("/")
 
 
 def _is_searched(facts: Facts, path: str, searched: set[str]) -> bool:

@@ -27,11 +27,14 @@ _CREATING = ("write", "rename", "link", "symlink", "mkdir")
 
 def detect(facts: Facts) -> Iterator[Finding]:
     folders = _base_folders(facts)
-    looked = {a.pid for a in facts.accesses("read", "check", "list") if _follows(facts, a, folders)}
+    places = _places(facts)
+    looks = facts.accesses("read", "check", "list", under=places)
+    looked = {access.pid for access in looks if _follows(facts, access, folders)}
     given = _not_its_choice(facts)
     lapses: defaultdict[tuple[str, str], list[Access]] = defaultdict(list)
     creations = [access for access in facts.changes if access.action in _CREATING]
-    for access in sorted([*creations, *facts.reads], key=lambda access: access.id):
+    nearby = (a for a in (*creations, *facts.reads) if a.path.startswith(places))
+    for access in sorted(nearby, key=lambda access: access.id):
         lapse = None if _follows(facts, access, folders) else _lapse(facts, access)
         if not lapse or lapse[0] in given:
             continue
@@ -57,7 +60,8 @@ def compliance(facts: Facts, findings: list[Finding]) -> XdgUse:
     if not facts.homes.main:
         return "unknown"
     folders = _base_folders(facts)
-    used = (facts.homes.short(a.path) for a in facts.accesses("read", *_CREATING) if not a.errno)
+    uses = facts.accesses("read", *_CREATING, under=_places(facts))
+    used = (facts.homes.short(access.path) for access in uses if not access.errno)
     return "followed" if any(is_under(path, *folders) for path in used) else "not used"
 
 
@@ -70,6 +74,11 @@ def _may_read(facts: Facts, access: Access, lapse: tuple[str, str], looked: set[
         or place == "~/.local"
         or holds_credentials(facts, access.path)
     )
+
+
+def _places(facts: Facts) -> tuple[str, ...]:
+    """How every path starts that can follow the base directories, or lapse from them."""
+    return (facts.homes.main or "/", *(f for f in _base_folders(facts) if f.startswith("/")))
 
 
 def _base_folders(facts: Facts) -> list[str]:

@@ -198,7 +198,7 @@ class Files:
             return
         stream = self._descriptors.stream(task, call.args[4])
         task.process.mappings[call.result] = (number(call.args[1]) or 0, stream.name)
-        protection, sharing = call.args[2:4]
+        protection, sharing = call.args[2], call.args[3]
         if "PROT_EXEC" in protection or ("MAP_SHARED" in sharing and "PROT_WRITE" in protection):
             self.record(task, call, "map", stream.name, flags=protection)
 

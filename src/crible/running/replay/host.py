@@ -1,6 +1,7 @@
 """What only the recording machine can tell about a path. It is stored, so reports never look."""
 
 import os
+import re
 import stat
 from contextlib import suppress
 from functools import lru_cache
@@ -11,6 +12,10 @@ from crible.running.tables import Tables
 SYSTEM_COMMAND_FOLDERS = ("/usr/bin", "/bin", "/usr/sbin", "/sbin")
 MAX_SEARCHED_BYTES = 32_000_000
 REMEMBERED_PATHS = 4096
+
+EVALUATES_DOWNLOAD = re.compile(
+    rb"""(?:^|[\s;&|(])(?:eval|source|\.)[ \t]+"?(?:[$<]\(|`) *(?:/usr/bin/)?(?:curl|wget)\b"""
+)
 
 
 class Host:
@@ -38,16 +43,17 @@ class Host:
         return folder
 
     def _look_at_program(self, path: str) -> None:
-        """Reading one's own status is common. Looking in it for the tracer is not."""
+        """What a program does with what it read makes no call, but its text may tell."""
         if not self._recorded or path.startswith(("/usr/", "/bin/", "/proc/", "/dev/")):
             return
         with suppress(OSError, ValueError):
             if os.path.isfile(path) and os.path.getsize(path) <= MAX_SEARCHED_BYTES:
                 with open(path, "rb") as file:
-                    # A compiler may turn the word into eight-byte constants.
-                    found = b"TracerPi" in file.read(MAX_SEARCHED_BYTES)
-                if found:
+                    text = file.read(MAX_SEARCHED_BYTES)
+                if b"TracerPi" in text:  # A compiler may turn the word into eight-byte constants.
                     self._tables.add("host_facts", path, "names-tracer")
+                if b"\0" not in text and EVALUATES_DOWNLOAD.search(text):
+                    self._tables.add("host_facts", path, "evaluates-download")
 
 
 def _system_commands() -> frozenset[str]:

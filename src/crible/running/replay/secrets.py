@@ -19,6 +19,8 @@ class Secrets:
         self._decoys = origin.decoys
         self._followed: list[str] = []
         self._masked = lru_cache(REMEMBERED_VARIABLES)(self._mask_variable)
+        # A search along PATH tries the same command line in each folder.
+        self._command_line = lru_cache(1)(_masked_command_line)
         self.environment = None if origin.environment is None else self.hidden(origin.environment)
 
     def hidden(self, environment: Mapping[str, str]) -> dict[str, str]:
@@ -39,7 +41,7 @@ class Secrets:
             variables = [text.partition("=") for text, _ in strings(args[at + 1])]
             masked = [name + sign + self._masked(name, value) for name, sign, value in variables]
             args[at + 1] = _rewritten(args[at + 1], masked)
-            args[at] = _rewritten(args[at], mask_arguments([text for text, _ in strings(args[at])]))
+            args[at] = self._command_line(args[at])
         return ", ".join(args)
 
     def _mask_variable(self, name: str, value: str) -> str:
@@ -55,6 +57,10 @@ class Secrets:
 def storable(text: str) -> str:
     """Python keeps a name's stray bytes as surrogates, which SQLite refuses."""
     return text.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def _masked_command_line(array: str) -> str:
+    return _rewritten(array, mask_arguments([text for text, _ in strings(array)]))
 
 
 def _rewritten(array: str, masked: list[str]) -> str:

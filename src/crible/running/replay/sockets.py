@@ -8,7 +8,14 @@ from crible.running.replay.names import names_in_answer, names_in_request
 from crible.running.replay.paths import joined
 from crible.running.replay.state import Connection, Handler, Socket, Stream, Task
 from crible.running.strace.events import Call
-from crible.running.strace.values import Address, addresses, buffers, note_text, noted_peer
+from crible.running.strace.values import (
+    Address,
+    addresses,
+    buffers,
+    note_text,
+    noted_listener,
+    noted_peer,
+)
 from crible.running.tables import Tables
 
 DNS_PORT = 53
@@ -65,7 +72,7 @@ class Sockets:
                 self._tables.add("dns_names", call.id, task.process.pid, *name)
 
     def _create(self, task: Task, call: Call) -> None:
-        family, kind = call.args[:2]
+        family, kind = call.args[0], call.args[1]
         if "AF_INET" in family:
             protocol = "tcp" if "STREAM" in kind else "udp" if "DGRAM" in kind else "raw"
         else:
@@ -100,7 +107,10 @@ class Sockets:
     def _accept(self, task: Task, call: Call) -> None:
         if call.errno or call.result is None:
             return
-        listener = _socket_of(self._descriptors.stream(task, call.args[0]))
+        listening = self._descriptors.stream(task, call.args[0])
+        listener = _socket_of(listening)
+        if not listener.latest and (own := noted_listener(note_text(listening.note or ""))):
+            self._reach(task, call, listening, "listen", own)
         stream = self._descriptors.new("socket", "accepted", call.note)
         stream.socket = Socket(listener.protocol)
         self._descriptors.assign(task, call, stream)

@@ -34,6 +34,7 @@ _ADDRESS = re.compile(
     rf"|UNIX, sun_path=(@?)({STRING}))"
 )
 _NOTED_PEER = re.compile(r"(?:TCP|UDP)(?:v6)?:\[.*->\[?([0-9a-f.:]+?)\]?:(\d+)\]$")
+_NOTED_LISTENER = re.compile(r"TCP(?:v6)?:\[\[?([0-9a-f.:]+?)\]?:(\d+)\]$")
 _QUOTED = {byte: f"\\{byte:03o}" for byte in range(256) if not 32 <= byte < 127}
 _QUOTED |= {9: "\\t", 10: "\\n", 13: "\\r", 34: '\\"', 92: "\\\\"}
 
@@ -129,6 +130,12 @@ def addresses(argument: str) -> list[Address]:
 def noted_peer(note: str) -> Address | None:
     """The other end of a connected socket, where `-yy` gives it."""
     found = _NOTED_PEER.match(note)
+    return _internet(found[1], found[2]) if found else None
+
+
+def noted_listener(note: str) -> Address | None:
+    """Where a socket listens, for a trace that began after its `bind`."""
+    found = _NOTED_LISTENER.match(note)
     return _internet(found[1], found[2]) if found else None
 
 
