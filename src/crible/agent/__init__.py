@@ -1,1 +1,1 @@
-"""A model that explains computed evidence, and the checks that hold it to the facts."""
+"""Questions in plain words: code answers first, and a model may add only what evidence bears."""

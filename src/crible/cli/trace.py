@@ -4,14 +4,14 @@ from pathlib import Path
 
 import click
 
-from crible.cli import options, trace_recording
+from crible.cli import options, trace_chat, trace_recording
 from crible.cli.console import emit, pen_for, say, warn
 from crible.running.queries import DEFAULT_LIMITS, QueryLimits, query, schema_text, worked_examples
 
 database_argument = click.argument("database", metavar="DB", type=click.Path(path_type=Path))
 
 
-@click.group("trace", commands=trace_recording.COMMANDS)
+@click.group("trace", commands=[*trace_recording.COMMANDS, trace_chat.command])
 def command() -> None:
     """Record what a program really does, and question the record.
 

@@ -1,6 +1,7 @@
 """What a tool, a prompt or a resource is given: who asks, and the stores that it may use."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -53,6 +54,8 @@ class Call:
     caller: Caller
     local: bool
     """On stdio, where the server's files are the caller's own."""
+    progress: Callable[[str], None] = lambda activity: None
+    """Tells a client that asked for it which step a long tool is at."""
 
     @property
     def settings(self) -> Settings:

@@ -3,6 +3,7 @@
 from importlib.resources import files
 
 from crible.mcp_server import (
+    agent_tool,
     guidance_tools,
     project_tools,
     report_tools,
@@ -25,4 +26,5 @@ TOOLS: tuple[Tool, ...] = (
     *project_tools.TOOLS,
     *vet_tools.TOOLS,
     *trace_tools.TOOLS,
+    *agent_tool.TOOLS,
 )

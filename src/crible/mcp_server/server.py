@@ -1,9 +1,12 @@
 """Joins the tools, prompts and resources to the SDK. Failures become refusals here alone."""
 
+import asyncio
 import json
 import logging
 from collections.abc import Callable, Sequence
+from concurrent.futures import wait
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, TypeVar
 
 from anyio import to_thread
@@ -27,6 +30,7 @@ from crible.model.caller import LOCAL, Caller
 from crible.text import shorten
 
 MAX_REFUSAL_CHARS = 4_000
+MAX_NOTIFYING_SECONDS = 1
 
 Context = ServerRequestContext[Any]
 T = TypeVar("T")
@@ -122,9 +126,15 @@ class _Door:
     async def _run(self, context: Context, work: Callable[[Call], T]) -> T:
         """In a thread, so that a long scan or a busy database holds up no other request."""
 
+        loop, steps = asyncio.get_running_loop(), count(1)
+
+        def progress(activity: str) -> None:
+            sending = context.session.report_progress(next(steps), message=_encodable(activity))
+            wait([asyncio.run_coroutine_threadsafe(sending, loop)], MAX_NOTIFYING_SECONDS)
+
         def for_caller() -> T:
             caller = self.identify(context.request) if self.identify else LOCAL
-            return work(Call(self.stores, caller, local=self.identify is None))
+            return work(Call(self.stores, caller, self.identify is None, progress))
 
         try:
             return await to_thread.run_sync(for_caller)

@@ -1,0 +1,1 @@
+"""`eval`: scenarios with known answers, to measure a model before trusting it."""

@@ -1,0 +1,1 @@
+"""`ask`: questions about dependencies and advisories."""

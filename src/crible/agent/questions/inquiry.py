@@ -1,0 +1,157 @@
+"""The look-ups behind one question. Its methods are the model's tools, and all only read."""
+
+import json
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from crible.agent.questions.digests import advisory_digest, vetting_digest
+from crible.agent.tools import OwnTool, Reply, all_real
+from crible.errors import InvalidInput, NotFound, Unavailable
+from crible.ledger.location import ledger_exists
+from crible.masking import mask
+from crible.model.answer import Advice
+from crible.model.caller import LOCAL, Caller
+from crible.model.progress import Progress, unwatched
+from crible.model.targets import Target, parse_target
+from crible.model.vetting import Vetting
+from crible.settings import Settings
+from crible.workflows.vet import VetOptions, open_package, vet
+
+if TYPE_CHECKING:
+    from crible.ledger.database import Ledger
+
+MAX_TARGETS = 6
+MAX_LISTED_FILES = 200
+MAX_HOLDINGS = 30
+PAGE_CHARS = 8_000
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    """What the one who asks may see."""
+
+    caller: Caller = LOCAL
+    local: bool = True
+    """This machine is theirs: its files may be vetted, and its outside servers used."""
+    ledger: "Ledger | None" = None
+    """One that is open already."""
+
+
+class Inquiry:
+    def __init__(self, advice: Advice, settings: Settings, reach: Reach) -> None:
+        self._advice = advice
+        self._settings = settings
+        self._reach = reach
+        self._vetted: dict[str, tuple[Target, Vetting]] = {}
+
+    @property
+    def tools(self) -> list[OwnTool]:
+        return [self.vet, self.advisory, self.exposure, self.list_files, self.read_file]
+
+    def examine(
+        self, target: Target, previous: str | None = None, progress: Progress = unwatched
+    ) -> Vetting:
+        if len(self._advice.vettings) + len(self._advice.further) >= MAX_TARGETS:
+            raise InvalidInput(f"{target}: one question vets at most {MAX_TARGETS} targets")
+        vetting = vet(target, self._settings, VetOptions(previous=previous, scan=False), progress)
+        self._vetted[str(target)] = self._vetted[vetting.target] = target, vetting
+        return vetting
+
+    def vetting_of(self, written: str) -> Vetting | None:
+        found = self._find(written)
+        return found[1] if found else None
+
+    def vet(self, target: str) -> Reply:
+        """Vet a package or a repository: its verdict, advisories, upkeep and capabilities.
+
+        Args:
+            target: pypi:NAME, npm:NAME, maven:GROUP:ARTIFACT or OWNER/REPO, with optional @VERSION.
+        """
+        if target in self._vetted:
+            return Reply(vetting_digest(self._vetted[target][1]), all_real)
+        # Only the user names folders: a README must not be able to send the model through the disk.
+        parsed = parse_target(target, local=False, github_url=self._settings.github_url)
+        vetting = self.examine(parsed)
+        self._advice.further.append(vetting)
+        return Reply(vetting_digest(vetting), all_real if vetting.stats.get("files") else None)
+
+    def advisory(self, id: str) -> Reply:
+        """Read an advisory: its severity, the packages that it affects, and their fixes.
+
+        Args:
+            id: Such as a CVE or GHSA id.
+        """
+        return Reply("\n".join(advisory_digest(id, self._settings)), all_real)
+
+    def exposure(self, query: str) -> Reply:
+        """Find which of the user's own projects hold a package, or one that an advisory affects.
+
+        Args:
+            query: An advisory's id, or NAME[@VERSION].
+        """
+        return Reply(json.dumps(self.holdings(query), ensure_ascii=False))
+
+    def holdings(self, query: str) -> dict[str, Any]:
+        if not self._reach.ledger and not ledger_exists(self._settings):
+            raise Unavailable("no scan was ever saved", "Run: crible scan --save")
+        from crible.ledger.database import open_ledger
+        from crible.workflows.exposure import find_exposure
+
+        if ledger := self._reach.ledger:
+            return find_exposure(ledger, self._reach.caller, query, MAX_HOLDINGS).to_json()
+        with open_ledger(self._settings) as ledger:
+            return find_exposure(ledger, self._reach.caller, query, MAX_HOLDINGS).to_json()
+
+    def list_files(self, target: str, containing: str = "") -> Reply:
+        """List the files of a vetted target, its README and other documents first.
+
+        Args:
+            target: As the evidence writes it.
+            containing: Only the paths that contain this.
+        """
+        with open_package(self._package(target), self._settings) as files:
+            paths = dict.fromkeys([*files.documents(), *files.paths])
+        listed = [path for path in paths if containing.lower() in path.lower()]
+        rest = [f"and {len(listed) - MAX_LISTED_FILES:,} more"] * (len(listed) > MAX_LISTED_FILES)
+        return Reply("\n".join([*listed[:MAX_LISTED_FILES], *rest]) or "No such file.", all_real)
+
+    def read_file(self, target: str, path: str = "", page: int = 1) -> Reply:
+        """Read a file of a vetted target.
+
+        Args:
+            target: As the evidence writes it.
+            path: Leave it out for the README.
+            page: For a long file.
+        """
+        with open_package(self._package(target), self._settings) as files:
+            path = path.removeprefix("./") or next(iter(files.documents()), "README")
+            text = files.text(path)
+        if text is None:
+            raise NotFound("the package has no such file, or it is too big", "Call list_files.")
+        text = mask(text)  # Whole, so that no page starts in the middle of a key.
+        pages = max(-(-len(text) // PAGE_CHARS), 1)
+        page = min(max(page, 1), pages)
+        part = text[(page - 1) * PAGE_CHARS : page * PAGE_CHARS]
+        return Reply(f"{path}, page {page} of {pages}:\n{part}", all_real)
+
+    def _package(self, written: str) -> Target:
+        if not (found := self._find(written)):
+            raise NotFound("that target has not been vetted", "Call vet on it first.")
+        return found[0]
+
+    def _find(self, written: str) -> tuple[Target, Vetting] | None:
+        """By its full spelling, or by a shorter one that fits a single target."""
+        if written in self._vetted:
+            return self._vetted[written]
+        fitting = {
+            vetting.target: (target, vetting)
+            for target, vetting in self._vetted.values()
+            if written.lower().replace(" ", "@") in _spellings(target, vetting)
+        }
+        return next(iter(fitting.values())) if len(fitting) == 1 else None
+
+
+def _spellings(target: Target, vetting: Vetting) -> set[str]:
+    full = vetting.target.lower()
+    unversioned = str(replace(target, version="")).lower()
+    return {full, full.partition(":")[2], unversioned, target.name.lower()}

@@ -1,0 +1,1 @@
+"""`trace chat`: questions about a trace."""

@@ -1,0 +1,51 @@
+"""`crible ask`."""
+
+from pathlib import Path
+
+import click
+
+from crible.cli import options
+from crible.cli.console import emit, pen_for
+from crible.model.answer import Advice
+
+
+@click.command("ask")
+@click.argument("words", metavar="QUESTION", nargs=-1, required=True)
+@options.model
+@options.offline
+@options.formats("text", "json", "markdown")
+def command(
+    words: tuple[str, ...], model: str | None, offline: bool, form: str, output: Path | None
+) -> None:
+    """Ask about a dependency or an advisory, in English or French.
+
+    Code vets what the question names and prints the verdict. A model, if one is set, adds a
+    synthesis that is held to that evidence. The exit codes are those of `crible vet`.
+
+    \b
+    Examples:
+      crible ask "Can I use apache/logging-log4j2 2.14.1?"
+      crible ask "Vaut-il mieux utiliser requests ou httpx ?"
+      crible ask "Are we exposed to CVE-2021-44228?" --format json
+    """
+    from crible.agent.questions.asking import ask
+    from crible.cli.status import show_status, status_line
+    from crible.render.answer import render_added, render_computed
+    from crible.render.answer_markdown import advice_markdown
+
+    settings = options.current_settings(offline=offline, model=model)
+    pen, in_two_parts = pen_for(output), form == "text" and not output
+
+    def show_computed(advice: Advice) -> None:
+        show_status("")
+        if in_two_parts and (computed := render_computed(advice, pen)):
+            emit(computed + "\n\n")
+
+    with status_line() as status:
+        advice = ask(" ".join(words), settings, watcher=status, on_computed=show_computed)
+    if form == "text":
+        parts = ["" if in_two_parts else render_computed(advice, pen), render_added(advice, pen)]
+        emit("\n\n".join(filter(None, parts)), output)
+    else:
+        emit(advice.to_json() if form == "json" else advice_markdown(advice), output)
+    click.get_current_context().exit(advice.exit_code())

@@ -1,0 +1,93 @@
+"""An answer for a terminal: the computed part first, and a model's words behind a bar."""
+
+from crible.model.answer import Advice, Commentary, TraceAnswer, Usage
+from crible.model.vetting import Vetting, advisory_name
+from crible.render.style import Pen
+from crible.render.terminal import render_finding, wrapped
+from crible.render.trace_text import render_trace
+from crible.render.vetting import render_verdict
+from crible.text import counted, printable, shorten
+
+MAX_ADVISORIES = 3
+MAX_FINDINGS = 5
+
+
+def render_computed(advice: Advice, pen: Pen) -> str:
+    """All that is known before a model is asked."""
+    blocks = [_vetting(vetting, pen) for vetting in advice.vettings]
+    blocks += ["\n".join(_lines(text, pen)) for text in advice.advisories]
+    blocks += [f"{pen('not checked:', 'warning')} {pen(text)}" for text in advice.unchecked]
+    return "\n\n".join(blocks)
+
+
+def render_added(advice: Advice, pen: Pen) -> str:
+    """What the model's turn brought: more computed verdicts, and its synthesis."""
+    blocks = [_vetting(vetting, pen) for vetting in advice.further]
+    return "\n\n".join([*blocks, _commentary(advice.commentary, pen, recommendation(advice))])
+
+
+def render_trace_answer(answer: TraceAnswer, pen: Pen) -> str:
+    """With nothing from a model, the whole report is the answer."""
+    if answer.commentary.text:
+        blocks = [render_finding(finding, pen) for finding in answer.serious[:MAX_FINDINGS]]
+        blocks += map(pen, trace_caveats(answer))
+    else:
+        blocks = [render_trace(answer.report, pen)]
+    return "\n\n".join([*blocks, _commentary(answer.commentary, pen)])
+
+
+def trace_caveats(answer: TraceAnswer) -> list[str]:
+    lines = [f"Not seen: {gap.subject}: {gap.reason}" for gap in answer.report.gaps if gap.blocking]
+    if rest := answer.serious[MAX_FINDINGS:]:
+        lines.insert(0, f"And {counted(len(rest), 'more serious finding')}: crible trace report")
+    return lines
+
+
+def worst_advisories(vetting: Vetting) -> list[tuple[str, str]]:
+    """A severity and a line for each of the worst, and a count of the rest."""
+    lines: list[tuple[str, str]] = []
+    for finding in vetting.advisories[:MAX_ADVISORIES]:
+        fixed = finding.package and finding.package.fixed_in
+        traits = ["known exploited" * finding.known_exploited, f"fixed in {fixed}" if fixed else ""]
+        told = ", ".join(filter(None, traits))
+        text = f"{advisory_name(finding)}{f' ({told})' if told else ''}: {finding.title}"
+        lines.append((finding.severity, text))
+    if rest := vetting.advisories[MAX_ADVISORIES:]:
+        lines.append(("", f"and {len(rest):,} more: crible vet {vetting.target}"))
+    return lines
+
+
+def recommendation(advice: Advice) -> str:
+    if not advice.recommendation:
+        return ""
+    return f"recommends: {advice.recommendation} {advice.recommended}".strip()
+
+
+def usage_words(usage: Usage) -> str:
+    parts = (counted(usage.tool_calls, "tool call"), counted(usage.tokens, "token"))
+    return f"{', '.join(parts)}, {usage.seconds:.1f} s"
+
+
+def _vetting(vetting: Vetting, pen: Pen) -> str:
+    lines = [
+        f"  {pen(f'{severity:8}', severity or 'plain')} {pen(shorten(text, 2 * pen.width))}"
+        for severity, text in worst_advisories(vetting)
+    ]
+    return "\n".join([render_verdict(vetting, pen), *lines])
+
+
+def _commentary(commentary: Commentary, pen: Pen, stance: str = "") -> str:
+    """The bar keeps a model from passing its words off as a computed verdict."""
+    lines = []
+    if commentary.text:
+        heading = pen(f"{commentary.model} {stance}".strip(), "strong")
+        lines.append(f"{heading} {pen(f'({usage_words(commentary.usage)})', 'faint')}")
+        narrower = Pen(pen.colour, pen.width - 2)
+        bar = pen("│", "gutter")
+        lines += [f"{bar} {line}".rstrip() for line in _lines(commentary.text, narrower)]
+    lines += [f"{pen('note:', 'warning')} {pen(note)}" for note in commentary.notes]
+    return "\n".join(lines)
+
+
+def _lines(text: str, pen: Pen) -> list[str]:
+    return [part for line in text.split("\n") for part in wrapped(printable(line), pen)]
