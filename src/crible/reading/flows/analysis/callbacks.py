@@ -117,6 +117,7 @@ def _register(
 ) -> Value:
     frame = call.frame
     is_own = closure in frame.run.closures or _is_toward(frame, closure)
+    is_own = is_own or bool(sources and closure.scope)  # It may fill the variables around it.
     must_check = any(one.must_check for one in sources)
     if closure.function.id in frame.run.stack or not (
         must_check or (is_own and _may_enter(frame, closure))

@@ -33,7 +33,13 @@ from crible.reading.flows.analysis.values import (
     join,
     plain,
 )
-from crible.reading.flows.analysis.variables import change, defined_member, read_member, with_field
+from crible.reading.flows.analysis.variables import (
+    change,
+    classes_of,
+    defined_member,
+    read_member,
+    with_field,
+)
 from crible.reading.flows.form import THIS
 from crible.reading.flows.languages.java_outline import method_key
 from crible.reading.flows.limits import MAX_TARGETS
@@ -202,9 +208,10 @@ def _methods(frame: Frame, receiver: Value, key: str, inherited: bool = False) -
     elif key == CONSTRUCTOR:
         owners = [frame.owner]
     else:
-        owners = [symbols.owner_of(one, key) for one in receiver.classes]
+        classes = classes_of(frame, receiver)
+        owners = [symbols.owner_of(one, key) for one in classes]
         if receiver.shape != "exact":
-            owners += [heir for one in receiver.classes for heir in symbols.overriders(one, key)]
+            owners += [heir for one in classes for heir in symbols.overriders(one, key)]
     distinct = [owner for owner in dict.fromkeys(owners) if owner]
     methods = [one for owner in distinct for one in _defined_in(frame, owner, key)]
     if len(distinct) > MAX_TARGETS:

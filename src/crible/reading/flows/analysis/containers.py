@@ -1,10 +1,20 @@
 """Lists, maps and builders. Constant keys and positions are told apart."""
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import reduce
 from typing import Any
 
 from crible.reading.flows.analysis.frames import Frame
-from crible.reading.flows.analysis.marks import NO_MARKS, Route, derived, unknown, with_traits
+from crible.reading.flows.analysis.marks import (
+    NO_FACTS,
+    NO_MARKS,
+    TRUSTED,
+    Route,
+    derived,
+    facts_about,
+    unknown,
+    with_traits,
+)
 from crible.reading.flows.analysis.selectors import Call
 from crible.reading.flows.analysis.texts import concatenated
 from crible.reading.flows.analysis.values import (
@@ -53,8 +63,16 @@ def element(container: Value) -> Value:
 
 def item(container: Value, key: Value) -> Value:
     if not key.options:
-        return any_value(container)
+        return _looked_up(container, key) if container.shape == "map" else any_value(container)
     return join_all(_item(container, option) for option in key.options)
+
+
+def _looked_up(table: Value, key: Value) -> Value:
+    """The key may be absent. If it is found in a table of the program's own, it is harmless."""
+    value = join(any_value(table), constant(None))
+    if table.held or not table.fields or OTHERS in table.fields:
+        return value
+    return value.but(implies=(facts_about(key.marks, TRUSTED), NO_FACTS))
 
 
 def _item(container: Value, key: Hashable) -> Value:
@@ -176,21 +194,14 @@ def _update(call: Call) -> Value:
     return _changing(call, container.with_fields({**(container.fields or {}), **call.keywords}))
 
 
-def _key(call: Call, keys: Sequence[Value]) -> Value:
-    """One key, or a section and an option as one."""
-    if len(keys) == 1:
-        return keys[0]
-    return concatenated(call.frame, [part for key in keys for part in (key, constant("\n"))])
-
-
 def _put(call: Call) -> Value:
     container, added = call.input(0), _added(call)
     if len(added) < 2:
         return _append(call)
-    keys = added[:2] if "sections" in container.tags else added[:1]
-    return _changing(
-        call, with_item(container, _key(call, keys), added[min(len(keys), len(added) - 1)])
-    )
+    key, value = added[:2]
+    if "sections" in container.tags and added[2:]:
+        value = with_item(item(container, key), value, added[2])
+    return _changing(call, with_item(container, key, value))
 
 
 def _put_if_absent(call: Call) -> Value:
@@ -205,7 +216,7 @@ def _get(call: Call) -> Value:
     if len(call.inputs) < 2:
         return unwrapped(container)
     width = 2 if "sections" in container.tags else 1
-    value = item(container, _key(call, call.inputs[1 : 1 + width]))
+    value = reduce(item, call.inputs[1 : 1 + width], container)
     if not value.held and not container.fields and container.shape not in ("map", "list", "text"):
         value = Value(unknown(f"{call.name}@{call.site[0]}"))
     defaults = [*call.inputs[1 + width :], *call.keywords.values()]

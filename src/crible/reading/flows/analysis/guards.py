@@ -1,5 +1,6 @@
 """Tests on data, and what passing or failing them establishes."""
 
+import re
 from collections.abc import Callable
 
 from crible.reading.flows.analysis.frames import Frame
@@ -27,6 +28,9 @@ from crible.reading.flows.models import NO_TRAITS, Traits
 NORMALISED = "normalised"
 _CONTAINED: Traits = frozenset({"path"})
 _PREFIXED: Traits = frozenset({"prefix-tested"})
+_LOCAL: Traits = frozenset({"starts:/", "not-starts://"})
+_ONE_SLASH = re.compile(r"\^?\\?/(\(\?!\[?|\[\^)(\\\\)?\\?/")
+"""The start of an expression for a slash that no other one follows."""
 _TRIMMED_ENDS = ("[:]", (1,), (-1,))
 
 
@@ -209,6 +213,8 @@ def _searching(at_start: bool, at_end: bool) -> Callable[[Call], Value]:
         elif not at_start:
             no = facts_about(subject.marks, reading.sought)
         if at_start or reading.starts:
+            if _ONE_SLASH.match(pattern):
+                yes = both(yes, facts_about(subject.marks, _LOCAL))
             literal = pattern.lstrip("^").replace("\\/", "/").replace("s?:", ":")
             if "://" in literal and "." not in literal.split("/")[2].replace("\\.", ""):
                 yes = both(

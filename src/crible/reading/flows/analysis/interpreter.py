@@ -31,6 +31,7 @@ from crible.reading.flows.analysis.variables import (
     change,
     read_member,
     read_name,
+    start_of,
     store_member,
     write_name,
 )
@@ -74,7 +75,12 @@ def _element(frame: Frame, node: form.Element) -> Value:
     """To the packs, what a library's object yields is its `[]`."""
     owner = evaluate(frame, node.value)
     value = containers.element(owner)
-    return value.but(types=paths_to(owner, "[]")) if owner.types and not owner.fields else value
+    if not owner.types or owner.fields:
+        return value
+    call = Call(frame, start_of(frame), "[]", paths_to(owner, "[]"), owner)
+    if call.applicable(frame.run.models.sources.find(call.paths)):
+        return frame.run.call_library(call)
+    return value.but(types=call.paths)
 
 
 def _list(frame: Frame, node: form.ListOf) -> Value:
@@ -190,7 +196,10 @@ def _function(frame: Frame, node: form.Function) -> Value:
 
 def _typed(frame: Frame, node: form.Typed) -> Value:
     value = evaluate(frame, node.value)
-    return typed(frame, value, node.types, enforced=frame.run.symbols.family == "java")
+    stated = typed(frame, value, node.types, enforced=frame.run.symbols.family == "java")
+    if stated.shape in ("list", "map", "builder") and isinstance(node.value, form.Name):
+        frame.replace(value, stated)  # Under its other name, it is still the same object.
+    return stated
 
 
 def _undecided(frame: Frame, node: form.Undecided) -> Value:

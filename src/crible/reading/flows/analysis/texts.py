@@ -47,6 +47,7 @@ _UNDONE_BY_DECODING = EVERY_ABSENCE | {
 _CLIMB_TESTS: Traits = frozenset({"no:..", "not-starts:.."})
 _RELATIVE: Traits = frozenset({"not-starts:/", "no:/", "path", "all"})
 _LEADING_SLASHES = re.compile(r"\^(\\?/|\[[\\/]*/[\\/]*\])[+*]")
+_FIELD = re.compile(r"\[(\w{1,80})\]|\.(\w{1,80})")
 _PLACEHOLDER = re.compile(
     r"%%|\{\{|\}\}|%(?:\((\w+)\)|(\d+)\$)?[-#0 +,]*\d*(?:\.\d+)?([a-zA-Z])|\{(\w*)([^{}]*)\}"
 )
@@ -108,6 +109,9 @@ def formatted(
         following += 1
         listed = key.isdecimal() and int(key) < len(arguments)
         value = arguments[int(key)] if listed else (named.fields or {}).get(key, everything)
+        if part := _FIELD.match(found[5] or ""):
+            name = part[1] or part[2]
+            value = (value.fields or {}).get(int(name) if name.isdecimal() else name, value)
         is_plain = found[0] == "%s" or (style == "{" and not found[5])
         value = number() if found[3] in ("d", "i", "f", "x") else value
         parts.append(value if is_plain else value.but(options=()))

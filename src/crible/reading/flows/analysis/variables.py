@@ -47,11 +47,11 @@ def read_name(frame: Frame, name: str) -> Value:
         return found
     value = _with_writes(frame, symbols.lookup(frame.home, name), frame.home, name)
     if value.shape == "library":
-        return _modelled(frame, value, value.types, _start_of(frame))
+        return _modelled(frame, value, value.types, start_of(frame))
     return named(frame, value, name)
 
 
-def _start_of(frame: Frame) -> Site:
+def start_of(frame: Frame) -> Site:
     return frame.function.site if frame.function else (0, 0, 1, 1)
 
 
@@ -68,7 +68,7 @@ def _class_scope(frame: Frame, owner: Class, name: str) -> Value | None:
     while outer.name:
         if symbols.owner_of(outer, name):
             if holder and outer is owner and not is_static(frame, outer, name):
-                return read_member(frame, holder.state.variables[THIS], name, _start_of(frame))
+                return read_member(frame, holder.state.variables[THIS], name, start_of(frame))
             return class_member(frame, outer, name)
         if nested := symbols.inner(outer, name):
             return nested
@@ -177,7 +177,7 @@ def _field(frame: Frame, owner: Value, name: str, site: Site) -> Value | None:
     """A member of one of the project's objects, where this path has not assigned it."""
     symbols = frame.run.symbols
     found = []
-    for one in owner.classes:
+    for one in classes_of(frame, owner):
         declarer = symbols.owner_of(one, name)
         if declarer and is_static(frame, declarer, name):
             found.append(class_member(frame, declarer, name))
@@ -201,6 +201,16 @@ def _field(frame: Frame, owner: Value, name: str, site: Site) -> Value | None:
     if strongest(owner.marks) > Kind.PARAMETER and not name.isupper():
         return Value(derived(owner.marks, name), types=value.types, classes=value.classes)
     return _unfixed(frame, value, owner, name)
+
+
+def classes_of(frame: Frame, owner: Value) -> Sequence[Class]:
+    """Within a method, `this` is of that method's class, whichever ancestor its caller knew."""
+    holder = frame.holder(THIS)
+    if frame.owner and holder and holder.state.variables[THIS] is owner:
+        ancestors = frame.run.symbols.lineage(frame.owner)[0]
+        if any(one in ancestors for one in owner.classes):
+            return [frame.owner]
+    return owner.classes
 
 
 def _unfixed(frame: Frame, value: Value, owner: Value, name: str) -> Value:

@@ -61,6 +61,12 @@ def _search_test(operator: str, left: Node, right: Node) -> Node | None:
             form.Member(owner, "slice" | "substr" | "substring"), [form.Const(0), _], site
         ), _:
             return _prefix_test(operator, owner, right, site)
+        case (
+            form.Index(owner, form.Const(0 | 1 as at), site)
+            | form.Call(form.Member(owner, "charAt"), [form.Const(0 | 1 as at)], site),
+            form.Const("/"),
+        ):
+            return _prefix_test(operator, owner, form.Const("//" if at else "/"), site)
     return None
 
 

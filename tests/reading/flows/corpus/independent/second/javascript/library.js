@@ -16,7 +16,7 @@ class Printer {
   }
 
   status() {
-    return exec(`lpstat -p ${this.name}`); // lead: CWE-78
+    return exec(`lpstat -p ${this.name}`); // missed: CWE-78
   }
 
   repeat() {

@@ -25,7 +25,7 @@ def records():
     job = Job("ls", request.get_json()["subject"])
     other = replace(job, subject="-l")
     os.popen(f"{job.program} {job.subject}")  # flaw: CWE-78
-    os.popen(f"{other.program} {other.subject}")  # false alarm: CWE-78
+    os.popen(f"{other.program} {other.subject}")  # safe: CWE-78
     return jsonify(subject=job.subject)  # safe: CWE-79
 
 
@@ -34,7 +34,7 @@ def unpacked():
     first, *_, last = "fixed", 1, 2, request.cookies["x"]
     first, last = last, first
     eval(compile(first, "<given>", "eval"))  # flaw: CWE-94
-    eval(compile(last, "<given>", "eval"))  # false alarm: CWE-94
+    eval(compile(last, "<given>", "eval"))  # safe: CWE-94
     return string.Template("<p>$a</p>").substitute(a=first)  # flaw: CWE-79
 
 
@@ -44,7 +44,7 @@ def mapped():
     table = dict(table, spare=table["usual"])
     pickle.loads(base64.b64decode(table["given"][::-1]))  # flaw: CWE-502
     pickle.loads(base64.b64decode(table["spare"]))  # safe: CWE-502
-    session.update({"x": table["given"]})  # missed: CWE-501
+    session.update({"x": table["given"]})  # flaw: CWE-501
     session.update({"x": table["usual"]})  # safe: CWE-501
     return "done"
 
@@ -63,7 +63,7 @@ def people():
     level **= 2
     kept = name if level < 5 else "nobody"
     tree.xpath("//m[n='%s']" % name)  # flaw: CWE-643
-    tree.xpath("//m[n='%s']" % kept)  # false alarm: CWE-643
+    tree.xpath("//m[n='%s']" % kept)  # safe: CWE-643
     return "done"
 
 

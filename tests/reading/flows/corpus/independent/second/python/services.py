@@ -39,9 +39,9 @@ def require_public(url):
 
 @app.get("/preview")
 async def preview(url: str, x_mirror: Annotated[str, Header()]):
-    await client.send(client.build_request("GET", x_mirror))  # missed: CWE-918
+    await client.send(client.build_request("GET", x_mirror))  # flaw: CWE-918
     require_public(url)
-    await client.get(url)  # false alarm: CWE-918
+    await client.get(url)  # safe: CWE-918
 
 
 @app.post("/upload")
@@ -50,7 +50,7 @@ async def upload(file: UploadFile, back: Annotated[str, Form()]):
         out.write(await file.read())
     with open(os.path.join("/srv", PurePosixPath(file.filename).name), "wb") as out:  # safe: CWE-22
         out.write(await file.read())
-    yaml.load(await file.read(), yaml.UnsafeLoader)  # missed: CWE-502
+    yaml.load(await file.read(), yaml.UnsafeLoader)  # flaw: CWE-502
     yaml.load(await file.read(), yaml.CSafeLoader)  # safe: CWE-502
     if "shop.example" in urlsplit(back).netloc:
         return RedirectResponse(back)  # flaw: CWE-601

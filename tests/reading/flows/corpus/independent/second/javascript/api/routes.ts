@@ -22,7 +22,7 @@ api.post<{ Body: { mail: string; id: string; text: string } }>("/users", { schem
   await link.execute(sql, values); // flaw: CWE-89
   await link.query(`SELECT * FROM users WHERE id IN (${values.map(() => "?").join()})`, values); // safe: CWE-89
   Handlebars.compile(text)({}); // flaw: CWE-94
-  Handlebars.compile("{{text}}")({ text }); // false alarm: CWE-94
+  Handlebars.compile("{{text}}")({ text }); // safe: CWE-94
   return reply.type("text/html").send(`<p>${mail}</p>`); // flaw: CWE-79
 });
 

@@ -9,7 +9,7 @@ import { escape } from "lodash-es";
 export class Chat {
   private readonly dom = inject(DomSanitizer);
   private readonly query = toSignal(inject(ActivatedRoute).queryParams);
-  readonly title = computed(() => this.dom.bypassSecurityTrustHtml(`<b>${this.query()?.["room"]}</b>`)); // missed: CWE-79
+  readonly title = computed(() => this.dom.bypassSecurityTrustHtml(`<b>${this.query()?.["room"]}</b>`)); // flaw: CWE-79
   readonly plain = computed(() => this.dom.bypassSecurityTrustHtml(`<b>${escape(this.query()?.["room"])}</b>`)); // safe: CWE-79
 
   ngOnInit() {

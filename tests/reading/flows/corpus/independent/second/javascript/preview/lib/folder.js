@@ -19,6 +19,6 @@ module.exports = function (options) {
       res.end("<h1>" + escapeHtml(pathname) + "</h1>"); // safe: CWE-79
     });
     if (/(^|[\\/])\.\.([\\/]|$)/.test(pathname)) return next();
-    fs.createReadStream(file).pipe(res); // false alarm: CWE-22
+    fs.createReadStream(file).pipe(res); // safe: CWE-22
   };
 };

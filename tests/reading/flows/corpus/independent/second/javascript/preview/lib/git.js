@@ -9,7 +9,7 @@ git.log = function (options, done) {
   Object.keys(options).forEach(function (key) {
     words.push(util.format("--%s=%s", key, options[key]));
   });
-  exec(words.join(" "), done); // missed: CWE-78
+  exec(words.join(" "), done); // flaw: CWE-78
 };
 
 git.tag = function (options, done) {

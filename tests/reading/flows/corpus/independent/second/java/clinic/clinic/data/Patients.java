@@ -7,15 +7,15 @@ public class Patients {
     private Session session;
 
     public void byDoctor(Visit visit) {
-        session.createQuery(FROM + "doctor = '" + visit.getDoctor() + "'").list(); // missed: CWE-89
+        session.createQuery(FROM + "doctor = '" + visit.getDoctor() + "'").list(); // flaw: CWE-89
     }
 
     public void byWard(Visit visit) {
-        session.createQuery(FROM + "ward = '" + visit.getWard() + "'").list(); // false alarm: CWE-89
+        session.createQuery(FROM + "ward = '" + visit.getWard() + "'").list(); // safe: CWE-89
     }
 
     public void raw(String condition) {
-        session.createQuery(FROM.concat(condition)).list(); // missed: CWE-89
+        session.createQuery(FROM.concat(condition)).list(); // flaw: CWE-89
     }
 
     public void escaped(String condition) {

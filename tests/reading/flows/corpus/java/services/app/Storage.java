@@ -1,0 +1,5 @@
+package app;
+
+public abstract class Storage {
+    protected org.springframework.jdbc.core.JdbcTemplate jdbc;
+}

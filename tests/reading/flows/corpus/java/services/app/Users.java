@@ -1,0 +1,7 @@
+package app;
+
+public interface Users {
+    Object list(UserQuery query);
+    void fixed(String name);
+    void stored(String name);
+}
