@@ -47,7 +47,7 @@ def advisories(request: Request, service: Served, _: Admin) -> Response:
         request,
         "admin/advisories",
         store=advisory_status(service.settings),
-        sync=advisory_schedule.sync_state(service.ledger),
+        sync=advisory_schedule.sync_state(service.ledger, service.settings),
         offline=service.settings.offline,
         moment=datetime.fromisoformat,
     )

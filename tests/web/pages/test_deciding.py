@@ -1,0 +1,154 @@
+import pytest
+
+from tests.web.pages.reading import (
+    REASON,
+    flaw,
+    follow,
+    propose,
+    read,
+    refusal,
+    review,
+    titles,
+    tracked,
+    typed,
+)
+
+
+@pytest.fixture(autouse=True)
+def three_findings(site):
+    review(site, flaw("Open redirect"), flaw("Weak hash", "low"))
+    review(site, flaw("Debug mode"), project="payroll")
+
+
+def accept(site, browser, findings, days=90, **changed):
+    fields = {"status": "accepted", "reason": REASON, "expires_on": site.clock.in_days(days)}
+    return browser.submit("/decisions", finding=findings, **fields | changed)
+
+
+def test_many_findings_are_decided_at_once_and_the_filtered_list_comes_back(site, triager):
+    response = accept(site, triager, ["F-1", "F-2"], next="/findings?status=accepted")
+
+    page = follow(triager, response)
+    assert page.one(role="status").text == "Decision recorded on 2 findings."
+    assert titles(page) == ["Open redirect", "Weak hash"]
+    assert tracked(site, "F-2").decision.approver == "triager"
+    assert not read(triager.get("/findings")).all(role="status")
+
+
+def test_the_form_offers_ninety_days_and_allows_a_year(site, triager):
+    expiry = read(triager.get("/findings/F-1")).one(name="expires_on").attributes
+
+    assert expiry["value"] == str(site.clock.in_days(90))
+    assert expiry["max"] == str(site.clock.in_days(365))
+
+
+@pytest.mark.parametrize(
+    ("changed", "cause"),
+    [
+        ({"reason": "fine"}, "10 to 1,000 characters"),
+        ({"days": 366}, "needs an expiry date"),
+        ({"days": 0}, "needs an expiry date"),
+        ({"expires_on": ""}, "needs an expiry date"),
+        ({"expires_on": "next week"}, "The date is not valid"),
+        ({"status": "ignored"}, "must be one of"),
+    ],
+)
+def test_a_refused_decision_changes_nothing_and_loses_nothing(site, triager, changed, cause):
+    response = accept(site, triager, ["F-1", "F-2"], **changed)
+
+    page = read(response, 400)
+    assert cause in refusal(response)
+    assert typed(page, "reason") == changed.get("reason", REASON)
+    assert [box.attributes["value"] for box in page.all(name="finding")] == ["F-1", "F-2"]
+    assert tracked(site, "F-1").status == "open"
+
+
+def test_an_empty_selection_is_named(site, triager):
+    assert refusal(accept(site, triager, [])) == "Nothing is selected. Tick at least one row."
+
+
+def test_a_viewer_is_offered_no_decision_and_is_refused_one(site):
+    site.user("viewer", shop="viewer")
+    viewer, proposal = site.browser("viewer"), propose(site, "F-1")
+
+    for path in ("/findings", "/findings/F-1", "/proposals", "/projects/shop", "/reports/R-1"):
+        page = read(viewer.get(path))
+        assert "Open redirect" in page.text
+        assert not [b for b in page.all("button") if b.text.startswith(("Apply", "Record"))]
+    assert accept(site, viewer, ["F-1"]).status_code == 403
+    assert viewer.submit("/proposals/reject", proposal=proposal).status_code == 403
+
+
+def test_a_triager_decides_only_where_they_hold_that_role(site):
+    site.user("both", shop="triager", payroll="viewer")
+    browser = site.browser("both")
+
+    boxes = read(browser.get("/findings")).all(name="finding")
+    assert [box.attributes["value"] for box in boxes] == ["F-1", "F-2"]
+    assert accept(site, browser, ["F-1", "F-3"]).status_code == 404
+    assert tracked(site, "F-1").status == "open"
+
+
+def test_a_form_leads_back_to_this_site_only(site, triager):
+    response = accept(site, triager, ["F-1"], next="//elsewhere.example/")
+
+    assert response.headers["location"] == "/"
+
+
+def test_the_queue_labels_a_reason_as_untrusted_and_filters_by_what_is_proposed(site, triager):
+    propose(site, "F-1", "false_positive")
+    propose(site, "F-2", "fixed")
+    propose(site, "F-3")
+
+    assert titles(read(triager.get("/proposals"))) == ["Open redirect", "Weak hash"]
+    quoted = read(triager.get("/proposals?proposed=fixed")).one("figure")
+    assert "untrusted text" in quoted.one("figcaption").text
+    assert quoted.one("blockquote").text == REASON
+
+
+def test_proposals_are_applied_together_each_with_its_own_status(site, triager):
+    both = [propose(site, "F-1", "false_positive"), propose(site, "F-2", "fixed")]
+
+    response = triager.submit("/proposals/apply", proposal=both, expires_on=site.clock.in_days(30))
+
+    assert "Nothing is waiting" in follow(triager, response).text
+    assert [tracked(site, f).status for f in ("F-1", "F-2")] == ["false_positive", "fixed"]
+
+
+@pytest.mark.parametrize("answer", ["apply", "reject"])
+def test_a_proposal_replaced_since_the_page_was_drawn_is_refused(site, triager, answer):
+    propose(site, "F-1", "accepted")
+    propose(site, "F-2", "fixed")
+    boxes = read(triager.get("/proposals")).all("input", name="proposal")
+    propose(site, "F-1", "false_positive", "Nobody has read this reason.")
+
+    response = triager.submit(
+        f"/proposals/{answer}",
+        proposal=[box.attributes["value"] for box in boxes],
+        expires_on=site.clock.in_days(30),
+    )
+
+    assert "P-1 on F-1 has been replaced" in refusal(response, 409)
+    for finding in (tracked(site, "F-1"), tracked(site, "F-2")):
+        assert (finding.status, finding.proposal.state) == ("open", "pending")
+
+
+def test_a_rejected_proposal_leaves_the_finding_open_and_stays_in_its_history(site, triager):
+    response = triager.submit(
+        "/proposals/reject", proposal=propose(site, "F-1"), next="/findings/1"
+    )
+
+    assert "accepted proposed · rejected" in follow(triager, response).one(id="history").text
+    assert tracked(site, "F-1").status == "open"
+
+
+def test_a_decision_is_listed_as_its_expiry_nears_and_explained_once_it_has_passed(site, triager):
+    accept(site, triager, ["F-1"], days=5)
+    accept(site, triager, ["F-2"], days=60)
+
+    assert titles(read(triager.get("/expiring"))) == ["Open redirect"]
+    assert titles(read(triager.get("/expiring?days=90"))) == ["Open redirect", "Weak hash"]
+    site.clock.advance(days=5)
+    later = site.browser("triager")
+    assert titles(read(later.get("/expiring"))) == []
+    assert "accepted expired on Mar 7, 2026" in read(later.get("/findings/F-1")).text
