@@ -278,3 +278,19 @@ def test_what_a_manifest_does_not_spell_out_is_listed(path, text, said):
 def test_files_that_only_have_a_manifests_name_are_quiet():
     files = {"app/setup.py": "def setup(app): ...", "setup.cfg": "[flake8]\nmax-line-length = 9"}
     assert inventory(files).gaps == []
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("package.json", '{"dependencies": {"a\\ud800": "1.0.0"}}'),
+        ("package.json", '{"dependencies": {"@acme/": "1.0.0"}}'),
+        ("yarn.lock", '__metadata:\n  version: 8\na@1:\n  version: 1.0.0\n  resolution: ""'),
+        ("pnpm-lock.yaml", "lockfileVersion: 9\npackages:\n  :x\n"),
+        ("setup.cfg", "[options]\na" + " " * 50_000 + "b"),
+        ("setup.cfg", "[options]\n" + "x\n" * 40_000),
+    ],
+    ids=range(6),
+)
+def test_what_mutated_files_once_broke_is_a_blocking_gap(path, text):
+    assert [subject for subject, _ in blocking({path: text})] == [path]

@@ -107,3 +107,7 @@ def test_a_scan_neither_prints_nor_caches_the_secret(crible, write, home, output
     for secret in (TOKEN[4:], WORD):
         assert secret not in result.output
         assert secret.encode() not in stored
+
+
+def test_a_line_of_nothing_but_secrets_gives_a_bounded_number_of_findings():
+    assert len(found("a.txt", f"'{TOKEN}'," * 500)) == 100

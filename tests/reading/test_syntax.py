@@ -4,7 +4,7 @@ import pytest
 
 from crible.model.source import SourceFile
 from crible.reading.syntax import anchor, parse
-from crible.rules.loader import load_rules
+from crible.rules.loader import built_in_packs, load_rules, parse_packs
 from crible.workflows.scan_texts import scan_texts
 
 
@@ -72,3 +72,31 @@ def test_a_fingerprint_cannot_confirm_a_guess_at_a_secret_in_its_statement(name,
         ).findings
         seen.add(found.fingerprint)
     assert 100 < len(seen) <= 256
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.js", "eval(code);\n" + "/*a\n" * 100_000),
+        ("A.java", "class A { void a() { new XMLDecoder(in); }\n;int x =" + "a<\n" * 100_000),
+    ],
+    ids=["open comments", "open angles"],
+)
+def test_text_that_would_stall_the_parser_is_checked_up_to_there(name, text):
+    result = scan_texts({name: text}, load_rules(), checks=("code",))
+    assert [finding.line_start for finding in result.findings] == [1]
+    assert any("too tangled" in gap.reason for gap in result.gaps)
+
+
+def test_a_long_file_is_parsed_whole_whatever_its_characters():
+    parsed = parse(SourceFile("a.py", "éé = '😀'\n" * 5_000), "python")
+    root = parsed.tree.root_node
+    assert parsed.whole
+    assert not root.has_error
+    assert root.children[-1].text.decode() == "éé = '😀'"
+
+
+def test_a_rule_with_a_position_that_is_no_number_stops_nothing():
+    pack = built_in_packs()["built-in:java/keys.toml"].replace('args."0|1"', 'args."²|1"')
+    code = {"A.java": "class A { Object iv = new GCMParameterSpec(128, new byte[12]); }"}
+    assert scan_texts(code, parse_packs({"team": pack}), checks=("code",)).findings

@@ -5,7 +5,7 @@ from importlib import import_module
 from crible.ecosystems.documents.lines import refuse_conflicts
 from crible.ecosystems.file_names import format_of
 from crible.ecosystems.graph import trace_roots
-from crible.ecosystems.manifest import Malformed, Manifest, Read, no_files
+from crible.ecosystems.manifest import Entry, Malformed, Manifest, Read, no_files
 from crible.model.gap import Gap
 from crible.model.source import SourceFile
 from crible.text import counted
@@ -23,6 +23,7 @@ def read_manifest(source: SourceFile, read: Read = no_files) -> Manifest:
         refuse_conflicts(source.text)
         reader = import_module(f"crible.ecosystems.readers.{form}")
         manifest: Manifest = reader.read(source, read)
+        _refuse_false_names(manifest.entries)
     except Malformed as fault:
         return unreadable(source.path, str(fault))
     manifest.path, manifest.format = source.path, form
@@ -34,6 +35,13 @@ def read_manifest(source: SourceFile, read: Read = no_files) -> Manifest:
     if manifest.roots:
         trace_roots(manifest.entries, manifest.roots)
     return manifest
+
+
+def _refuse_false_names(entries: list[Entry]) -> None:
+    for entry in entries:
+        is_nameless = entry.origin == "registry" and entry.name[-1:] in "/: "
+        if is_nameless or not (entry.name + entry.version).isprintable():
+            raise Malformed("not a package's name and version", entry.line)
 
 
 def unreadable(path: str, reason: str) -> Manifest:

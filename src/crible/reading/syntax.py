@@ -11,6 +11,7 @@ from crible.masking import find_secrets
 from crible.model.identity import PASSWORD_DIGEST_DIGITS, digest
 from crible.model.source import SourceFile
 from crible.reading.places import place
+from crible.reading.tangles import parse_within_limits
 from crible.reading.tokens import tokens
 
 _GRAMMARS = {
@@ -43,9 +44,11 @@ class Parsed:
     data: bytes
     tree: Tree
     lines: list[str]
+    whole: bool = True
+    """False where the tree stops early, because the rest would take too long to parse."""
 
     def text(self, node: Node) -> str:
-        return self.data[node.start_byte : node.end_byte].decode()
+        return self.data[node.start_byte : node.end_byte].decode(errors="replace")
 
     def place(self, node: Node) -> dict[str, Any]:
         """The fields of a finding that stands on `node`, but for its anchor."""
@@ -66,8 +69,8 @@ def parse(source: SourceFile, language: str) -> Parsed:
     tsx = language == "typescript" and source.name.endswith(".tsx")
     chosen = grammar("tsx" if tsx else language)
     data = source.text.encode(errors="replace")
-    tree = Parser(chosen).parse(data)
-    return Parsed(source, language, chosen, data, tree, source.text.split("\n"))
+    tree, whole = parse_within_limits(Parser(chosen), data, language)
+    return Parsed(source, language, chosen, data, tree, source.text.split("\n"), whole)
 
 
 def lineage(root: Node, node: Node) -> list[Node]:

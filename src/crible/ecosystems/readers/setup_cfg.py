@@ -7,7 +7,10 @@ from crible.ecosystems.manifest import TRANSITIVE_UNKNOWN, Malformed, Manifest, 
 from crible.ecosystems.python_specs import DEVELOPMENT_WORDS, declare
 from crible.model.source import SourceFile
 
-MAX_SETTINGS_CHARS = 300_000
+# The standard parser slows with the square of a line's length, and of the number of bad lines.
+MAX_LINES = 2_000
+MAX_LINE_CHARS = 1_000
+MAX_SETTINGS_CHARS = 100_000
 
 _EXTRAS = "options.extras_require"
 _GROUPS = {"install_requires": "", "tests_require": "tests"}
@@ -34,12 +37,16 @@ def _lists(text: str) -> list[tuple[str, str]]:
     """Each list of requirements, after its extra's name. What is always installed has none."""
     if len(text) > MAX_SETTINGS_CHARS:
         raise Malformed(f"over the limit of {MAX_SETTINGS_CHARS:,} characters")
+    for number, line in enumerate(text.split("\n"), 1):
+        if number > MAX_LINES or len(line) > MAX_LINE_CHARS:
+            limit = f"{MAX_LINES:,} lines of {MAX_LINE_CHARS:,} characters"
+            raise Malformed(f"over the limit of {limit}", number)
     parser = configparser.RawConfigParser(strict=False)
     try:
         parser.read_string(text)
     except configparser.ParsingError as error:
-        line = getattr(error, "lineno", 0) or error.errors[0][0]
-        raise Malformed("expected a `[section]` or `key = value`", line) from error
+        number = getattr(error, "lineno", 0) or error.errors[0][0]
+        raise Malformed("expected a `[section]` or `key = value`", number) from error
     options = parser.items("options") if "options" in parser else []
     stated = ((_GROUPS.get(key.replace("-", "_")), value) for key, value in options)
     extras = parser.items(_EXTRAS) if _EXTRAS in parser else []

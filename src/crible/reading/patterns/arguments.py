@@ -16,6 +16,7 @@ SiteTest = Callable[[Scopes, Site], bool]
 Picked = list[Node] | None
 """None where it cannot be told: the argument may be in `**options`, or in an unknown object."""
 
+_POSITION = re.compile(r"[0-9]{1,6}")
 _ABSENT = {"is": "absent"}
 _STEPS_PER_ENTRY = 8
 _STEP = re.compile(r"\*|[0-9]{1,3}|[^\W\d][\w$-]*|\$[\w$]*")
@@ -45,7 +46,9 @@ def words_needed(selector: str, condition: object) -> set[bytes]:
     if isinstance(condition, str) and (words := words_of(condition.encode())):
         return {words[0]}
     keys = [route.strip().rpartition(".")[2] for route in selector.split("|")]
-    if _ABSENT in _choices(condition) or any(key == "*" or key.isdigit() for key in keys):
+    if _ABSENT in _choices(condition) or any(
+        key == "*" or _POSITION.fullmatch(key) for key in keys
+    ):
         return set()
     return {words_of(key.encode())[0] for key in keys}
 
@@ -79,7 +82,7 @@ def _step(scopes: Scopes, given: list[Node], step: str) -> Picked:
     entries = [nodes.keyed(node) or (None, node) for node in given]
     if step == "*":
         return [value for _, value in entries]
-    if not step.isdigit():
+    if not _POSITION.fullmatch(step):
         named = [value for key, value in entries if key == step]
         hidden = any(node.type in ("dictionary_splat", "spread_element") for node in given)
         return named[-1:] or (None if hidden else [])

@@ -143,6 +143,9 @@ def _collect(matches: Iterator[Finding | None], path: str, who: str, evidence: E
 
 def _partial_parse(parsed: Parsed) -> list[Gap]:
     node = parsed.tree.root_node
+    if not parsed.whole:
+        reason = f"line {node.end_point.row + 1}: too tangled to parse; the rest was not checked"
+        return [Gap(parsed.source.path, reason)]
     if not node.has_error:
         return []
     while inner := next((child for child in node.children if child.has_error), None):

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from functools import cache
 from itertools import accumulate
 
@@ -25,6 +26,7 @@ from crible.rules.rule import Rule
 
 # A generated key cannot be guessed, so a fingerprint can hold more of it than of a password.
 KEY_DIGEST_DIGITS = 6
+MAX_ALIKE_ON_A_LINE = 100
 
 _ILLUSTRATED = CHOSEN_BY_PEOPLE | {WEB_TOKEN}
 _GOOGLE_API_KEY = "SECRET-016"
@@ -68,9 +70,13 @@ def check_secrets(source: SourceFile) -> list[Finding]:
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
     for_clients = bool(_SHIPPED_TO_CLIENTS.search(source.text))
     findings = []
+    on_line: Counter[tuple[int, str]] = Counter()
     for secret in secrets:
         rule = rules[secret.kind.id]
         first, last = bisect_right(starts, secret.start), bisect_right(starts, secret.end - 1)
+        on_line[first, rule.id] += 1
+        if on_line[first, rule.id] > MAX_ALIKE_ON_A_LINE:
+            continue
         offset = starts[first - 1]
         span = secret.start - offset, min(secret.end - offset, len(lines[first - 1]))
         doubtful = _is_doubtful(secret, source, for_clients)
