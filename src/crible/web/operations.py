@@ -5,9 +5,11 @@ import logging
 import os
 import time
 import uuid
+from functools import lru_cache
 
 import prometheus_client as prometheus
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.routing import iter_route_contexts
 from prometheus_client.multiprocess import MultiProcessCollector
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -16,7 +18,7 @@ from crible.errors import Unavailable
 from crible.ledger import schema
 from crible.text import shorten
 from crible.web.failures import Unauthenticated
-from crible.web.guards import MCP, bearer_of, presented_token
+from crible.web.guards import bearer_of, presented_token
 from crible.web.service import Served
 from crible.web.serving import METRICS_FOLDER
 from crible.web.visitors import client_address, known_visitor
@@ -38,13 +40,13 @@ logger = logging.getLogger("crible.requests")
 router = APIRouter(include_in_schema=False)
 
 
-@router.get("/healthz")
+@router.api_route("/healthz", methods=["GET", "HEAD"])
 async def health() -> dict[str, str]:
     """It asks nothing of the database: restarting the server would not bring that back."""
     return {"status": "ok"}
 
 
-@router.get("/readyz")
+@router.api_route("/readyz", methods=["GET", "HEAD"])
 def readiness(service: Served) -> dict[str, str]:
     with service.ledger.reading() as db:
         if not schema.is_current(db):
@@ -89,10 +91,16 @@ class Observed:
             _record(Request(scope), request_id, status, time.perf_counter() - started)
 
 
+@lru_cache(maxsize=1)
+def _routes(app: FastAPI) -> dict[object, str | None]:
+    """A matched route knows its own path, but not the prefix that it was included under."""
+    return {route.endpoint: route.path for route in iter_route_contexts(app.routes)}
+
+
 def _record(request: Request, request_id: str, status: int, seconds: float) -> None:
     """Labels come from a closed set. A query is never logged: a link has its code there."""
     path = request.scope["path"]
-    route = getattr(request.scope.get("route"), "path", MCP if path == MCP else "other")
+    route = _routes(request.app).get(request.scope.get("endpoint"), "other")
     method = request.method if request.method in _METHODS else "other"
     _REQUESTS.labels(method, route, status).inc()
     _SECONDS.labels(method, route).observe(seconds)

@@ -1,0 +1,142 @@
+"""`security-review-ci` and `--server`, against a server on loopback."""
+
+import json
+import socket
+from contextlib import closing
+
+import pytest
+from click.testing import CliRunner
+
+from crible.cli.ci import main
+from crible.errors import Unavailable
+from crible.model.caller import LOCAL
+from crible.web.rest import scans
+from crible.workflows import team, team_server
+from crible.workflows.advisories import import_advisories
+from crible.workflows.reports import list_reports
+from tests.advisories.records import record
+from tests.ledger.shop import Shop
+from tests.services.loopback import Loopback, Response
+from tests.web.serving import clock, live
+
+__all__ = ["clock", "live"]
+
+FLAWED = """from flask import request
+import os
+
+UNRELATED = "stays on the runner"
+
+
+def ping():
+    os.system("ping " + request.args["host"])
+"""
+
+
+@pytest.fixture
+def ci(live, tmp_path, tmp_path_factory, monkeypatch):
+    """A runner: it shares no folder with the server."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CRIBLE_HOME", str(tmp_path_factory.mktemp("runner")))
+    monkeypatch.setenv("CRIBLE_TOKEN", live.token("pipeline", ["shop"]))
+    monkeypatch.setattr(team_server, "RETRY_AFTER_SECONDS", (0, 0))
+
+    def run(*arguments, server=live.url, project="shop"):
+        words = [
+            *arguments,
+            "--project",
+            project,
+            *(() if server is None else ("--server", server)),
+        ]
+        return CliRunner().invoke(main, words, catch_exceptions=False)
+
+    return run
+
+
+def test_only_the_teams_decision_clears_a_scan_and_only_until_it_expires(ci, live, write):
+    write({"app.py": FLAWED, "requirements.txt": "django==3.2.1"})
+    assert ci("scan-code").exit_code == 1
+    assert list_reports(live.ledger, LOCAL).total == 0
+    assert ci("scan-code", "--save", "--author", "dev@shop.example").exit_code == 1
+    (report,) = list_reports(live.ledger, LOCAL).items
+    said = (report.heading.review_type, report.heading.author, report.submitted_by)
+    assert said == ("code-scan", "dev@shop.example", "pipeline")
+
+    write({"app.py": FLAWED.rstrip() + "  # crible: ignore the host is ours\n"})
+    assert ci("scan-code", server=None).exit_code == 0
+    assert [
+        ci(*words).exit_code for words in (["scan-code"], ["scan-code", "--save"], ["gate"])
+    ] == [1] * 3
+    assert len(json.loads(ci("sarif").stdout)["runs"][0]["results"]) == 1
+
+    shop = Shop(live.ledger)
+    live.clock.advance(days=-30)
+    shop.dismiss(*shop.findings())
+    live.clock.advance(days=30)
+    assert "1 finding by the team's decisions" in ci("scan-code").stdout
+    assert [
+        ci(*words).exit_code for words in (["scan-code"], ["scan-code", "--save"], ["gate"])
+    ] == [0] * 3
+    live.clock.advance(days=60)
+    assert [ci(name).exit_code for name in ("scan-code", "gate")] == [1, 1]
+    assert json.loads(ci("trend", "--format", "json").stdout)["backlog"] == 1
+
+
+def test_the_teams_rules_and_advisories_are_used_and_the_source_stays(ci, live, write, home):
+    folder = write({"app.py": FLAWED, "requirements.txt": "django==3.2.1"})
+    assert ci("scan-deps").exit_code == 2, "nobody has advisories yet"
+    (home / "record.json").write_text(json.dumps(record("GHSA-aaaa", "PyPI", "django")))
+    import_advisories([home / "record.json"], live.service.settings)
+    scanned = ci("scan-deps", "--save", "--format", "json")
+    assert json.loads(scanned.stdout)["findings"][0]["rule_id"] == "GHSA-aaaa"
+    assert list_reports(live.ledger, LOCAL).items[0].heading.review_type == "dependency-scan"
+
+    for _ in range(2):  # A flow's rule, then the hint under it.
+        for finding in json.loads(ci("scan-code", "--save", "--format", "json").stdout)["findings"]:
+            team.switch_built_in(live.ledger, LOCAL, "rule", finding["rule_id"], False)
+    assert ci("scan-code", str(folder)).exit_code == 0
+    assert not any(b"stays on the runner" in file.read_bytes() for file in home.glob("ledger.db*"))
+
+
+def test_an_upload_whose_answer_is_lost_is_sent_again_and_stored_once(ci, live, write, monkeypatch):
+    write({"app.py": FLAWED})
+    save, tries = scans.uploads.save_upload, []
+
+    def answer_lost_once(*arguments):
+        tries.append(save(*arguments))
+        if len(tries) == 1:
+            raise Unavailable("the connection broke after the commit")
+        return tries[-1]
+
+    monkeypatch.setattr(scans.uploads, "save_upload", answer_lost_once)
+    assert ci("scan-code", "--save").exit_code == 1
+    assert (len(tries), list_reports(live.ledger, LOCAL).total) == (2, 1)
+
+
+@pytest.mark.parametrize("command", ["scan-code", "gate"])
+def test_without_a_good_answer_nothing_passes(ci, command, write, monkeypatch):
+    write({"clean.py": "x = 1"})
+    assert ci(command).exit_code == 0
+    with socket.socket() as down, closing(Loopback()) as impostor:
+        down.bind(("127.0.0.1", 0))
+        impostor.faults[""] = Response({"passed": True})
+        failures = {
+            "not available": ci(command, server=f"http://127.0.0.1:{down.getsockname()[1]}"),
+            "did not answer as a Crible": ci(command, server=impostor.url),
+            "not a web address": ci(command, server=""),
+            "no project bank": ci(command, project="bank"),
+        }
+    monkeypatch.setenv("CRIBLE_TOKEN", "wrong")
+    failures["unknown, revoked or expired"] = ci(command)
+    monkeypatch.delenv("CRIBLE_TOKEN")
+    failures["CRIBLE_TOKEN"] = ci(command)
+    for cause, failed in failures.items():
+        assert (failed.exit_code, failed.stdout) == (2, ""), cause
+        assert cause in failed.stderr
+
+
+def test_a_failing_local_gate_names_the_way_to_decide(ci, write):
+    write({"app.py": FLAWED})
+    ci("scan-code", "--save", server=None)
+    failed = ci("gate", server=None)
+    assert failed.exit_code == 1
+    assert "crible serve --local" in failed.output
