@@ -67,6 +67,8 @@ class Reader(ABC):
         """How often each function, known by its first byte, has been walked."""
         walk.ration += len(source.text) // 4
         parsed = parse(source, grammar)
+        if not parsed.whole:
+            walk.give_up(self.path, "it stalls the parser")
         self._data, self._root = parsed.data, parsed.tree.root_node
 
     @abstractmethod
