@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 
 from crible.model.finding import Finding
 from crible.model.gap import Gap
@@ -37,7 +38,8 @@ def presentable(findings: Sequence[Finding], text: str) -> list[Finding]:
         return []
     masked = mask(text)
     lines = list(zip(text.split("\n"), masked.split("\n"), strict=True))
-    return [_presentable(finding, lines) for finding in with_surroundings(findings, masked)]
+    prose = cache(mask)  # A rule's texts come again with each of its findings.
+    return [_presentable(finding, lines, prose) for finding in with_surroundings(findings, masked)]
 
 
 def masked_gaps(gaps: Sequence[Gap]) -> list[Gap]:
@@ -45,7 +47,9 @@ def masked_gaps(gaps: Sequence[Gap]) -> list[Gap]:
     return [replace(gap, reason=mask(gap.reason)) for gap in gaps]
 
 
-def _presentable(finding: Finding, lines: list[tuple[str, str]]) -> Finding:
+def _presentable(
+    finding: Finding, lines: list[tuple[str, str]], prose: Callable[[str], str]
+) -> Finding:
     excerpt = finding.evidence.split("\n")
     first = (finding.line_start or 1) - 1
     in_file = lines[first : first + len(excerpt)]
@@ -58,9 +62,9 @@ def _presentable(finding: Finding, lines: list[tuple[str, str]]) -> Finding:
         finding,
         evidence="\n".join([head, *(shorten(line, MAX_EXCERPT_COLUMNS) for line in masked[1:])]),
         span=span,
-        title=mask(finding.title),
-        description=mask(finding.description),
-        recommendation=mask(finding.recommendation),
+        title=prose(finding.title),
+        description=prose(finding.description),
+        recommendation=prose(finding.recommendation),
         flow=tuple(replace(step, note=mask(step.note)) for step in finding.flow),
     )
 

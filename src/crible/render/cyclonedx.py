@@ -63,7 +63,7 @@ def _vulnerability(sightings: list[tuple[Finding, AffectedPackage]]) -> dict[str
             if alias != finding.rule_id
         ],
         "ratings": [{"severity": "unknown" if finding.unrated else finding.severity}],
-        "cwes": [int(number)] if (number := (finding.cwe or "")[4:]).isdigit() else [],
+        "cwes": [int(number)] if (number := (finding.cwe or "")[4:]).isdecimal() else [],
         "description": finding.title,
         "recommendation": " ".join(dict.fromkeys(f.recommendation for f, _ in sightings)),
         "affects": [{"ref": reference} for reference in references],
