@@ -15,7 +15,7 @@ from crible.reading.flows.languages.java_outline import outline_java
 from crible.reading.flows.languages.properties import holds_properties, read_properties
 from crible.reading.flows.languages.python_outline import outline_python
 from crible.reading.flows.languages.script_outline import outline_script
-from crible.reading.flows.outline import Outline
+from crible.reading.flows.outline import MALFORMED, Outline
 from crible.reading.syntax import Parsed
 
 FAMILIES = {
@@ -60,7 +60,10 @@ def checksum(word: str) -> int:
 def gather_facts(source: SourceFile, parsed: Parsed | None) -> FileFacts | None:
     if parsed is None:
         return _data_facts(source)
-    outline = _outline(parsed)
+    try:
+        outline = _outline(parsed)
+    except MALFORMED:
+        outline = Outline()  # The scan reports the file as partly parsed.
     classes = outline.classes
     return FileFacts(
         parsed.language,

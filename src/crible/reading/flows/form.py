@@ -3,6 +3,7 @@
 Statements and expressions are not told apart: every node has a value, if only a useless one.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -261,3 +262,8 @@ def calls_in(node: Node) -> Iterator[Call]:
             yield part
         if isinstance(part, tuple | list):
             pending += part
+
+
+def within(positions: Sequence[int], site: Site) -> Sequence[int]:
+    """Those of the sorted byte positions that a node covers."""
+    return positions[bisect_left(positions, site[0]) : bisect_left(positions, site[1])]

@@ -10,6 +10,8 @@ MAX_IDLE_STEPS = 1_500
 """Past this many steps in all, no further run is made, unless untrusted data is in sight."""
 MAX_TRACING_STEPS = 12_000
 """The same, where some is."""
+MAX_FILE_STEPS = 100_000
+"""Past this many steps from the starting points of one file, each gets its first run only."""
 SMALL_FUNCTION_BYTES = 600
 MAX_CALL_DEPTH = 40
 MAX_CALLER_LEVELS = 12
@@ -21,6 +23,7 @@ MAX_TARGETS = 6
 MAX_LOOP_PASSES = 8
 
 MAX_MARKS = 20
+MAX_FACTS = 100
 MAX_ROUTE = 10
 MAX_WANTED_ROUTE = 3
 """Fields and calls between a parameter and a sink, for its function's callers to be sought."""
@@ -32,6 +35,7 @@ MAX_OPTIONS = 24
 MAX_TYPES = 4
 MAX_TYPE_CHARS = 160
 MAX_TEXT_CHARS = 2_000
+MAX_SETTING_LINES = 8
 MAX_SHOWN_STEPS = 16
 
 

@@ -23,6 +23,7 @@ EVERYDAY = frozenset({
     "stream", "text", "on", "header", "render", "walk", "choice", "choices", "sample", "link",
     "assign", "build", "validate", "filter", "last", "lines", "getValue", "setValue", "uri", "url",
     "fetch", "select", "template", "before", "after", "wrap",
+    "getInstance", "exchange", "toString", "getContent", "connect",
 })  # fmt: skip
 """Words so common that one is taken for a sink only next to something that its owner gave."""
 _BRACES = re.compile(r"\{([^{}]*)\}")
@@ -67,6 +68,10 @@ class Sink(Model):
     """Empty, where the call is a flaw whatever data it is given."""
     shape: str = "any"
     lead: str = ""
+    minor: bool = False
+    """Little can be done through it, as with asking whether a file exists."""
+    result: Sequence[str] = ()
+    """For a function's result: the declared types that make it a sink."""
     near: str = ""
     unless_line: str = ""
     """Words that show another purpose, where the call's own line has none of those in `near`."""

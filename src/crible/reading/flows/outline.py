@@ -13,6 +13,8 @@ EXPORTED = "exports."
 DEFAULT_EXPORT = EXPORTED + "default"
 CONSTRUCTOR = "constructor"
 TEMPLATE = "<template>"
+MALFORMED = (IndexError, KeyError, ValueError)
+"""A tree with syntax errors can lack any child that the grammar otherwise promises."""
 
 
 class Piece(NamedTuple):

@@ -113,9 +113,8 @@ def _add_model(models: Models, written: FlowModel) -> None:
 def _use(key: str, model: Sink | Source) -> str:
     if key in ("assign", "returned"):
         return key
-    needs_arguments = (
-        isinstance(model, Sink) and model.argument and "receiver" not in model.argument
-    )
+    selectors = "|".join(model.argument).split("|") if isinstance(model, Sink) else [""]
+    needs_arguments = any(selectors) and "receiver" not in selectors
     return "call" if needs_arguments else "bare call"
 
 
@@ -195,7 +194,7 @@ _READERS: dict[str, Callable[[str, object], Any]] = {
     **dict.fromkeys(("argument", "passes", "safe", "cues"), _texts),
     **dict.fromkeys(("weakness", "shape", "lead", "near", "unless_line", "prefix"), _text),
     **dict.fromkeys(("does", "returns", "value", "must_check"), _text),
-    **dict.fromkeys(("local", "presumed", "routed"), _flag),
+    **dict.fromkeys(("local", "presumed", "routed", "minor"), _flag),
     **dict.fromkeys(("when", "unless"), _conditions),
     "position": _position,
 }

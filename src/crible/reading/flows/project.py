@@ -52,8 +52,7 @@ class Project:
     def uses(self, family: str, *packages: str) -> bool:
         """Whether any of the packages is imported. A lone snippet may use any."""
         files = [one for one in self.files.values() if FAMILIES.get(one.language) == family]
-        is_snippet = len(files) == 1 and not files[0].imported
-        return is_snippet or any(not set(packages).isdisjoint(one.imported) for one in files)
+        return len(files) == 1 or any(not set(packages).isdisjoint(one.imported) for one in files)
 
     def setting(self, key: str) -> tuple[str, ...]:
         """The properties files that have this key."""

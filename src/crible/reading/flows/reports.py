@@ -48,7 +48,8 @@ class Sighting(NamedTuple):
     outcome: str
     function: FunctionId | None
     """The data is a parameter of this function: where that has callers, they decide instead."""
-    presumed: bool
+    caveat: str
+    """Why it weighs less: `assumed`, `minor` or `unfollowed`. Empty if nothing does."""
     steps: Steps
 
 

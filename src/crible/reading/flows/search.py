@@ -70,7 +70,7 @@ class Search:
                 for key, one in report.sightings.items()
                 if one.function and one.function not in called and not task.at_sinks
                 if one.outcome == "lead" or one.site[2] in self.hints.get(one.path, ())
-                if one.function[0] == task.path and not one.presumed
+                if one.function[0] == task.path and one.outcome != "flaw"
             }
             if undecided:
                 earlier = tasks.get(task.path, Task(task.path, (), ()))

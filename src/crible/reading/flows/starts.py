@@ -1,7 +1,7 @@
 """Where to start in a file: the pieces whose text uses a word in a way that may matter."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from crible.reading.flows.analysis.frames import Focus
@@ -16,6 +16,7 @@ from crible.reading.flows.reports import FunctionId, Reach, Report, Steps, Task,
 
 MAX_ALIAS_BYTES = 300
 MAX_LINE_BYTES = 200
+MAX_CARRIERS = 24
 
 _WORD = re.compile(r"[\w$]+")
 _OPENING = rb"\s*(?:<[^<>()]{0,80}>)?(?:\?\.)?\("
@@ -27,6 +28,8 @@ _AFTER = {
     "value": re.compile(rb"\s*\)"),
 }
 _TOKEN = re.compile(rb"[\w$]+")
+_RECEIVER = re.compile(rb"\b([a-z]\w*)\.$")
+_TYPED = re.compile(rb"[(, ](?!Abstract|Base)[A-Z]\w+>* ([a-z]\w*)(?= =|[;,)])")
 _SELVES = ("self", "this", "super", "cls")
 _SCRIPT = -1
 _DECLARED = re.compile(rb"([\w$]+)[?!]?\s*(?:[:=,;)}]|from\b|$)")
@@ -48,10 +51,11 @@ def starting_points(
         for number, position in places:
             start = _SCRIPT if outline.pieces[number].role == "script" else number
             starts.setdefault(start, {}).setdefault(position, set()).add(word)
+    hints = frozenset(task.hints)
     undecided = {outline.piece_at(start) for _, start in task.uncalled}
     script = [number for number, piece in enumerate(outline.pieces) if piece.role == "script"]
     for number, by_position in sorted(starts.items()):
-        focus = _focus(by_position, words)._replace(hints=task.hints)
+        focus = _focus(by_position, words)._replace(hints=hints)
         focus = focus._replace(is_provisional=not task.at_sinks and not task.uncalled)
         if not task.uncalled or number in undecided or number == _SCRIPT:
             yield script if number == _SCRIPT else [number], focus
@@ -67,6 +71,18 @@ class _Text:
     @cached_property
     def lowered(self) -> bytes:
         return self.data.lower()
+
+    def may_be_owned(self, start: int, word: str, owners: frozenset[str]) -> bool:
+        """A rare word counts on any object, but for one that is declared as of another class."""
+        if word not in EVERYDAY:
+            receiver = _RECEIVER.search(self.data[max(start - 40, 0) : start])
+            if not receiver or receiver[1] not in self._declared:
+                return True
+        return self.is_owned(start, word, owners)
+
+    @cached_property
+    def _declared(self) -> set[bytes]:
+        return set(_TYPED.findall(self.data))
 
     def is_owned(self, start: int, word: str, owners: frozenset[str]) -> bool:
         """Whether the word at `start` may be a member of one of the owners."""
@@ -92,18 +108,26 @@ def _at_sinks(
     outline: Outline, text: _Text, word: str, models: Models
 ) -> Iterator[tuple[int, int]]:
     uses = [
-        (use, frozenset(owners))
+        (use, frozenset(owners), cues)
         for (use, cues), owners in models.triggers[word].items()
         if not cues or any(cue.encode() in text.lowered for cue in cues)
     ]
     for start, end in occurrences(text.data, word) if uses else ():
         is_used = any(
-            word not in EVERYDAY or "" in owners or text.is_owned(start, word, owners)
-            for use, owners in uses
+            "" in owners or text.may_be_owned(start, word, owners)
+            for use, owners, cues in uses
             if _is_used(text.data, start, end, use)
+            if use != "returned" or _has_cue(outline, text, start, cues)
         )
         if is_used and (number := outline.piece_at(start)) is not None:
             yield number, start
+
+
+def _has_cue(outline: Outline, text: _Text, position: int, cues: Sequence[str]) -> bool:
+    """Many functions of a file are decorated alike, so each must have a cue of its own."""
+    number = outline.piece_at(position)
+    start, end = outline.pieces[number][:2] if number is not None else (0, 0)
+    return not cues or any(cue.encode() in text.lowered[start:end] for cue in cues)
 
 
 def _at_callers(outline: Outline, text: _Text, word: str, way: Way) -> Iterator[tuple[int, int]]:
@@ -151,7 +175,7 @@ def _focus(by_position: Mapping[int, set[str]], words: Mapping[str, Way]) -> Foc
     for word in sorted(used):
         for reach, steps in words[word].reaches:
             reaches.setdefault(reach[0], []).append((reach, steps))
-    return Focus(toward, used, tuple(by_position), reaches)
+    return Focus(toward, used, tuple(sorted(by_position)), reaches)
 
 
 def _line_before(data: bytes, position: int) -> bytes:
@@ -173,7 +197,9 @@ def _carriers(data: bytes, owners: frozenset[str]) -> set[bytes]:
     selves = {name.encode() for name in _SELVES}
     lines = _lines_with(data, owners - {GLOBAL, *_SELVES})
     direct = {name for line in lines for name in _DECLARED.findall(line)} - selves
-    further = _lines_with(data, {name.decode(errors="replace") for name in direct})
+    further = _lines_with(
+        data, [name.decode(errors="replace") for name in sorted(direct)[:MAX_CARRIERS]]
+    )
     indirect = {name for line in further for name in _ASSIGNED.findall(line)[:1]}
     return {owner.encode() for owner in owners} | direct | indirect
 

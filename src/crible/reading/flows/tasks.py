@@ -7,7 +7,7 @@ from itertools import groupby
 
 from crible.model.source import SourceFile
 from crible.reading.flows.analysis.frames import Arrival, Run
-from crible.reading.flows.analysis.marks import Kind, Trail
+from crible.reading.flows.analysis.marks import ASSUMED, UNFOLLOWED, Kind, Trail
 from crible.reading.flows.analysis.runs import Analysis
 from crible.reading.flows.files import Files, Shelf
 from crible.reading.flows.form import THIS, FunctionId, calls_in, dotted
@@ -48,7 +48,7 @@ def perform(shelf: Shelf, family: str, models: Models, task: Task) -> Report:
                 continue
             run, excess = analysis.explore(path, pieces, focus)
             for arrival in (*run.arrivals, *run.unchecked.values()):
-                _note_arrival(report, arrival)
+                _note_arrival(report, arrival, focus.is_provisional)
             report.called |= _called_from_outside(run)
             report.dead |= _dead_sinks(run, models)
             if excess:
@@ -81,22 +81,40 @@ def _dead_sinks(run: Run, models: Models) -> set[tuple[str, int]]:
     }
 
 
-def _note_arrival(report: Report, arrival: Arrival) -> None:
+def _note_arrival(report: Report, arrival: Arrival, is_provisional: bool) -> None:
     origin = arrival.mark.origin if arrival.mark else None
     is_open = origin and origin.kind in (Kind.PARAMETER, Kind.PRESUMED)
     function = origin.function if origin and is_open else None
-    presumed = bool(origin and origin.kind == Kind.PRESUMED)
-    key = (arrival.rule_id, arrival.path, arrival.site, arrival.outcome, function, presumed)
+    caveat = _caveat(arrival)
+    is_groundless = arrival.outcome == "lead" and caveat == "unfollowed" and not is_provisional
+    outcome = "open" if is_groundless else arrival.outcome
+    key = (arrival.rule_id, arrival.path, arrival.site, outcome, function, caveat)
     steps = _steps(arrival.trail)
     if steps and arrival.name:
         steps += ((arrival.path, arrival.site[2], f"reaches {arrival.name}"),)
     if origin and function and origin.called and _is_worth_following(arrival):
-        reach = (function, origin.label, *key[:3], "lead" if arrival.outcome == "lead" else "open")
+        reach = (
+            function,
+            origin.label,
+            *key[:3],
+            "lead" if outcome == "lead" and not caveat else "open",
+        )
         way = Way((function, *arrival.through), ((reach, steps),))
         report.want(origin.called, function[0], way)
-    sighting = Sighting(*key, steps if arrival.outcome in ("flaw", "lead") else ())
+    sighting = Sighting(*key, steps if outcome in ("flaw", "lead") else ())
     known = report.sightings.setdefault(key, sighting)
     report.sightings[key] = min(known, sighting, key=lambda one: (len(one.steps), one.steps))
+
+
+def _caveat(arrival: Arrival) -> str:
+    mark = arrival.mark
+    if mark and UNFOLLOWED in mark.traits:
+        return "unfollowed"
+    if arrival.is_minor:
+        return "minor"
+    return (
+        "assumed" if mark and (ASSUMED in mark.traits or mark.origin.kind == Kind.PRESUMED) else ""
+    )
 
 
 def _is_worth_following(arrival: Arrival) -> bool:

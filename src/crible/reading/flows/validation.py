@@ -16,14 +16,21 @@ def deeper_errors(rules: RuleSet) -> list[RuleError]:
         for rule in rules.of("flow")
         if not FAMILIES.keys() >= set(rule.languages)
     ]
+    built_in = {
+        one.fields.get("weakness") for one in rules.flow_models if one.pack.startswith("built-in:")
+    }
+    known: set[object] = {str(rule.match.get("weakness")) for rule in rules.of("flow")} | built_in
     return errors + [
         RuleError(model.pack, None, f"[[{model.table}]]: {fault}")
         for model in rules.flow_models
-        for fault in _faults(model)
+        for fault in _faults(model, known)
     ]
 
 
-def _faults(model: FlowModel) -> Iterator[str]:
+def _faults(model: FlowModel, weaknesses: set[object]) -> Iterator[str]:
+    weakness = model.fields.get("weakness")
+    if isinstance(weakness, str) and weakness not in weaknesses:
+        yield f"no rule has the weakness `{weakness}`"
     if not FAMILIES.keys() >= set(model.languages):
         yield _UNKNOWN_LANGUAGE
     does = model.fields.get("does")

@@ -14,8 +14,15 @@ from crible.reading.flows.reports import FunctionId, Report, Sighting, Site
 from crible.reading.places import place
 from crible.rules.rule import RuleSet
 
+_SETTINGS = ("CWE-611",)
+"""Weaknesses whose hint stands on a parser's setting, a little before the call that parses."""
+MAX_HINT_LINES = 50
+
 _ORDER = ("flaw", "lead", "open", "safe")
-_LEAD_NOTE = "No untrusted source was traced to it: the steps show where the value comes in."
+_DOUBTS = {
+    "lead": "No untrusted source was traced to it: the steps show where the value comes in.",
+    "unfollowed": "The value passes through a function that was not followed, which may clean it.",
+}
 
 
 def conclude(
@@ -71,7 +78,7 @@ def _verdicts(reports: Sequence[tuple[str, Report]]) -> list[Sighting]:
 
 
 def _rank(sighting: Sighting) -> tuple[object, ...]:
-    return _ORDER.index(sighting.outcome), sighting.presumed, len(sighting.steps), sighting.steps
+    return _ORDER.index(sighting.outcome), sighting.caveat, len(sighting.steps), sighting.steps
 
 
 def _less_repeats(sightings: list[Sighting]) -> list[Sighting]:
@@ -92,11 +99,13 @@ def _graded(finding: Finding, sighting: Sighting) -> Finding:
     finding = replace(finding, flow=tuple(Step(*step) for step in steps))
     if is_test_path(sighting.path):
         return replace(finding, severity=min(finding.severity, "low", key=RANK.__getitem__))
-    if sighting.outcome == "lead":
-        severity = min(finding.severity, "medium", key=RANK.__getitem__)
-        description = f"{finding.description} {_LEAD_NOTE}".strip()
-        return replace(finding, severity=severity, confidence="low", description=description)
-    return replace(finding, confidence="medium") if sighting.presumed else finding
+    lesser = min(finding.severity, "medium", key=RANK.__getitem__)
+    if note := _DOUBTS.get(sighting.outcome) or _DOUBTS.get(sighting.caveat):
+        description = f"{finding.description} {note}".strip()
+        return replace(finding, severity=lesser, confidence="low", description=description)
+    if sighting.caveat == "minor":
+        return replace(finding, severity=lesser)
+    return replace(finding, confidence="medium") if sighting.caveat else finding
 
 
 def _less_settled_hints(
@@ -109,18 +118,16 @@ def _less_settled_hints(
     """A hint goes where a flow replaces it, or where all that reaches its sink is harmless."""
     cwes = {rule.id: rule.cwe for rule in rules.of("flow")}
     reported = {(one.file_path, one.rule_id, one.line_start) for one in findings}
-    sinks: dict[tuple[str | None, str | None], list[Sighting]] = {}
-    for sighting in verdicts:
-        sinks.setdefault((sighting.path, cwes[sighting.rule_id]), []).append(sighting)
+    outcomes: dict[tuple[str | None, str | None, int], set[str]] = {}
+    for one in verdicts:
+        outcome = "replaced" if (one.path, one.rule_id, one.site[2]) in reported else one.outcome
+        outcomes.setdefault((one.path, cwes[one.rule_id], one.site[2]), set()).add(outcome)
 
     def is_settled(hint: Finding) -> bool:
-        first, last = hint.line_start or 0, hint.line_end or 0
-        candidates = sinks.get((hint.file_path, hint.cwe), ())
-        here = [one for one in candidates if one.site[2] <= last and first <= one.site[3]]
-        if not here:
-            return (hint.file_path, first) in dead
-        is_replaced = any((one.path, one.rule_id, one.site[2]) in reported for one in here)
-        return is_replaced or all(one.outcome == "safe" for one in here)
+        first = hint.line_start or 0
+        lines = range(first, min(hint.line_end or first, first + MAX_HINT_LINES) + 1)
+        here = set().union(*(outcomes.get((hint.file_path, hint.cwe, n), ()) for n in lines))
+        return "replaced" in here or here == {"safe"} if here else (hint.file_path, first) in dead
 
     settled = {id(hint) for hint in hints_among(found, rules) if is_settled(hint)}
     return [one for one in found if id(one) not in settled]

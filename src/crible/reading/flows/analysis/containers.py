@@ -146,7 +146,8 @@ def updated(container: Value, more: Value) -> Value:
 
 def _changing(call: Call, new: Value) -> Value:
     node = call.receiver_node if call.receiver else next(iter(call.argument_nodes), None)
-    change(call.frame, node, call.input(0), new)
+    if not call.input(0).classes:  # What a handler writes out is not kept in the handler.
+        change(call.frame, node, call.input(0), new)
     return new
 
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 from crible.reading.flows import form
 from crible.reading.flows.analysis.frames import Frame, State, Target, Unreachable, merge
-from crible.reading.flows.analysis.marks import NO_FACTS
+from crible.reading.flows.analysis.marks import EMPTY, NO_FACTS, Facts, both
 from crible.reading.flows.analysis.selectors import Call
 from crible.reading.flows.analysis.sinks import check_sinks
 from crible.reading.flows.analysis.truth import implications, truth, verdict
@@ -35,8 +35,8 @@ def follow(frame: Frame, state: State | None, node: Node) -> tuple[Value, State 
 
 
 def _branch(frame: Frame, state: State | None, node: Node) -> tuple[Value, State | None]:
-    if state is None and frame.in_start:
-        frame.run.dead[id(node)] = (frame.path, node)
+    if state is None:
+        frame.rule_out([node])
     return follow(frame, state, node)
 
 
@@ -126,7 +126,8 @@ def evaluate_loop(frame: Frame, node: form.Loop) -> Value:
     head: State | None = frame.state
     target = Target(is_loop=True)
     frame.targets.append(target)
-    finished = []
+    entered = frame.state.facts
+    finished: list[State | None] = []
     is_nested = any(one.is_loop for one in frame.targets[:-1])
     for count in range(MAX_LOOP_PASSES):
         if head is None:
@@ -149,8 +150,18 @@ def evaluate_loop(frame: Frame, node: form.Loop) -> Value:
     else:
         finished.append(head)
     frame.targets.pop()
-    resume(frame, merge([follow(frame, merge(finished), node.otherwise)[1], *target.breaks]))
+    ended, breaks = (
+        [_less_emptiness(state, entered) for state in states if state]
+        for states in (finished, target.breaks)
+    )
+    resume(frame, merge([follow(frame, merge(ended), node.otherwise)[1], *breaks]))
     return plain()
+
+
+def _less_emptiness(state: State, before: Facts) -> State:
+    """That the last read gave nothing, and so ended a loop, says nothing of the earlier ones."""
+    facts = {key: traits for key, traits in state.facts.items() if EMPTY not in traits}
+    return state if len(facts) == len(state.facts) else State(state.variables, both(facts, before))
 
 
 def _is_stable(before: State, after: State) -> bool:

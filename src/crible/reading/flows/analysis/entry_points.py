@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from crible.reading.flows import form
 from crible.reading.flows.analysis.frames import Frame
 from crible.reading.flows.analysis.marks import NO_MARKS, Kind, Mark, Origin, unknown
-from crible.reading.flows.analysis.selectors import Call
+from crible.reading.flows.analysis.selectors import Call, is_in_use
 from crible.reading.flows.analysis.sources import from_callback
 from crible.reading.flows.analysis.types import GUESSED, named, paths_to, typed
 from crible.reading.flows.analysis.values import Class, Value, number, plain
@@ -55,6 +55,7 @@ def return_sinks(frame: Frame, decorators: Sequence[Call]) -> list[tuple[Sink, d
         (sink, decorator.keywords | {"decorator": decorator.input(0)})
         for decorator in decorators
         for sink in frame.run.models.return_sinks.find(decorator.paths)
+        if not sink.result or (frame.function and set(frame.function.returns) & set(sink.result))
         if not sink.inherits
         or any(is_named(path, sink.inherits) for path in written)
         or _inherits(frame, sink.inherits)
@@ -146,7 +147,7 @@ def _is_piped(frame: Frame, parameter: Parameter) -> bool:
 
 
 def _fits(frame: Frame, function: Function, decorators: Sequence[Call], source: Source) -> bool:
-    if source.function and function.name not in source.function:
+    if not is_in_use(frame, source) or (source.function and function.name not in source.function):
         return False
     if source.decorated and not any(_decorates(one, source) for one in decorators):
         return False

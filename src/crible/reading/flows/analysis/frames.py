@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from crible.reading.flows.analysis.marks import NO_FACTS, Facts, Mark, Origin, Trail, both, either
 from crible.reading.flows.analysis.values import Class, Closure, Value, join, under
-from crible.reading.flows.form import Function, FunctionId, Node, Site
-from crible.reading.flows.limits import MAX_STEPS
+from crible.reading.flows.form import Function, FunctionId, Node, Site, within
 from crible.reading.flows.models import Models, Sink
 from crible.reading.flows.reports import Reach, Steps
 
@@ -61,6 +60,15 @@ class Arrival(NamedTuple):
     outcome: str = "safe"
     """`safe`, `flaw`, `lead`, or `open` for data that is neither harmless nor an attack."""
     through: tuple[FunctionId, ...] = ()
+    is_minor: bool = False
+
+
+@dataclass(slots=True)
+class Budget:
+    """The steps taken by a run, and by those that work out variables for it."""
+
+    limit: int
+    steps: int = 0
 
 
 class Focus(NamedTuple):
@@ -74,7 +82,7 @@ class Focus(NamedTuple):
     """Where the starting point has these words."""
     reaches: Mapping[FunctionId, Sequence[tuple[Reach, Steps]]] = MappingProxyType({})
     """Their summaries, which stand in for them while they are given nothing untrusted."""
-    hints: tuple[tuple[str, int], ...] = ()
+    hints: frozenset[tuple[str, int]] = frozenset()
     is_provisional: bool = False
     """The function may yet prove to have callers, and then its parameters decide nothing."""
     is_screening: bool = True
@@ -83,7 +91,7 @@ class Focus(NamedTuple):
     """What earlier runs demanded."""
 
     def is_in(self, function: Function) -> bool:
-        return any(function.site[0] <= at < function.site[1] for at in self.positions)
+        return bool(within(self.positions, function.site))
 
 
 @dataclass(slots=True, eq=False)
@@ -95,8 +103,7 @@ class Run:
     evaluate: Callable[["Frame", Node], Value]
     call_library: Callable[[Any], Value]
     focus: Focus
-    steps: int = 0
-    max_steps: int = MAX_STEPS
+    budget: Budget
     stack: list[FunctionId] = field(default_factory=list)
     summaries: dict[Hashable, Any] = field(default_factory=dict)
     written: dict[tuple[str, str], Value] = field(default_factory=dict)
@@ -127,7 +134,7 @@ class Run:
 
     def meet(self, frame: "Frame", site: Site) -> None:
         if frame.in_start and self.unmet:
-            self.unmet = {at for at in self.unmet if not site[0] <= at < site[1]}
+            self.unmet.difference_update(within(self.focus.positions, site))
 
 
 @dataclass(slots=True)
@@ -158,6 +165,11 @@ class Frame:
     """Within a `try`, the states in which something may be raised."""
     return_sinks: Sequence[tuple[Sink, dict[str, Value]]] = ()
     """For an entry point whose result is a response, each with its decorator's settings."""
+
+    def rule_out(self, nodes: Sequence[Node]) -> None:
+        """Note code that constants keep control from reaching."""
+        if self.in_start:
+            self.run.dead |= {id(node): (self.path, node) for node in nodes}
 
     def may_raise(self) -> None:
         if self.raised is not None:

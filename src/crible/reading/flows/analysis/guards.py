@@ -17,6 +17,7 @@ from crible.reading.flows.analysis.marks import (
     facts_about,
     strongest,
     traits_of,
+    with_traits,
 )
 from crible.reading.flows.analysis.regexes import read_expression, without
 from crible.reading.flows.analysis.sanitizers import after_prefix, earned
@@ -29,7 +30,7 @@ NORMALISED = "normalised"
 _CONTAINED: Traits = frozenset({"path"})
 _PREFIXED: Traits = frozenset({"prefix-tested"})
 _LOCAL: Traits = frozenset({"starts:/", "not-starts://"})
-_ONE_SLASH = re.compile(r"\^?\\?/(\(\?!\[?|\[\^)(\\\\)?\\?/")
+_ONE_SLASH = re.compile(r"\^?\\?/(\(\?!\[?|\[\^)(\\\\)?\\?/|\^?\\?/\w")
 """The start of an expression for a slash that no other one follows."""
 _TRIMMED_ENDS = ("[:]", (1,), (-1,))
 
@@ -221,7 +222,8 @@ def _searching(at_start: bool, at_end: bool) -> Callable[[Call], Value]:
                     yes,
                     facts_about(subject.marks, after_prefix(call.frame, literal.replace("\\", ""))),
                 )
-        found = {Mark(m.origin, m.route, m.traits | reading.excluded): t for m, t in marks.items()}
+        is_local = (at_start or reading.starts) and _ONE_SLASH.match(pattern)
+        found = with_traits(marks, reading.excluded | (_LOCAL if is_local else NO_TRAITS))
         return Value(found, implies=(yes, no))
 
     return search

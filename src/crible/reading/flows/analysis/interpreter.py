@@ -9,7 +9,7 @@ from crible.reading.flows.analysis import containers, control, guards
 from crible.reading.flows.analysis.callbacks import hand_over
 from crible.reading.flows.analysis.calls import evaluate_call
 from crible.reading.flows.analysis.folding import fold_operator
-from crible.reading.flows.analysis.frames import Frame
+from crible.reading.flows.analysis.frames import Frame, Unreachable
 from crible.reading.flows.analysis.invocation import noted
 from crible.reading.flows.analysis.marks import NO_MARKS, unknown
 from crible.reading.flows.analysis.selectors import Call
@@ -40,17 +40,21 @@ from crible.reading.flows.limits import MAX_STEPS, OverBudget
 
 
 def evaluate(frame: Frame, node: Node) -> Value:
-    run = frame.run
-    run.steps += 1
-    if run.steps > run.max_steps:
+    budget = frame.run.budget
+    budget.steps += 1
+    if budget.steps > budget.limit:
         raise OverBudget(f"over {MAX_STEPS:,} steps")
     return _EVALUATORS[type(node)](frame, node)
 
 
 def _block(frame: Frame, node: form.Block) -> Value:
     value = plain()
-    for child in node.nodes:
-        value = evaluate(frame, child)
+    for done, child in enumerate(node.nodes, 1):
+        try:
+            value = evaluate(frame, child)
+        except Unreachable:
+            frame.rule_out(node.nodes[done:])
+            raise
     return value
 
 
@@ -152,7 +156,7 @@ def _compare(frame: Frame, node: form.Compare) -> Value:
 def _assign(frame: Frame, node: form.Assign) -> Value:
     target, value = node.target, evaluate(frame, node.value)
     if isinstance(target, form.Name):
-        if target.name[0] != "#" and not isinstance(node.value, form.Name):
+        if not target.name.startswith("#") and not isinstance(node.value, form.Name):
             value = noted(value, frame.path, node.site[2], f"assigned to {target.name}")
         if value.options == () and not value.definitions:
             value = named(frame, value, target.name)

@@ -16,6 +16,7 @@ from crible.reading.flows.analysis.marks import (
     NO_FACTS,
     NO_MARKS,
     OPAQUE,
+    UNFOLLOWED,
     Facts,
     Kind,
     Marks,
@@ -104,7 +105,8 @@ def _pass_over(caller: Frame, closure: Closure, given: Mapping[Slot, Value]) -> 
     run, function = caller.run, closure.function
     arguments = [value for slot, value in given.items() if slot != THIS]
     run.skipped.setdefault(function.id, set()).update(mark.origin for mark in held_by(arguments))
-    if any(_is_request(run, one) for one in arguments):
+    wrapped = [field for one in given.values() for field in (one.fields or {}).values()]
+    if any(_is_request(run, one) for one in (*arguments, *wrapped)):
         run.given_requests.add(function.id)
     if reaches := run.focus.reaches.get(function.id):
         frame = frame_for(caller, closure)
@@ -124,8 +126,13 @@ def _is_followed(caller: Frame, closure: Closure, inputs: Iterable[Value]) -> bo
         return False  # One turn of a recursion shows what it passes on.
     if function.id in run.focus.opened or (closure.scope and is_worth_running(caller, closure)):
         return True
-    return function.id in run.focus.toward and any(
-        strongest(value.held) >= Kind.PRESUMED or _is_request(run, value) for value in inputs
+    if function.id not in run.focus.toward:
+        return False
+    # A function that calls its parameter `request` has found by itself what that holds.
+    knows = any(one.name in run.models.source_owners for one in function.code.parameters)
+    return any(
+        strongest(value.held) >= Kind.PRESUMED or (not knows and _is_request(run, value))
+        for value in inputs
     )
 
 
@@ -140,11 +147,10 @@ def is_worth_running(caller: Frame, closure: Closure) -> bool:
 
 def left_out(caller: Frame, closures: Sequence[Closure], inputs: Iterable[Value]) -> Marks:
     """What is assumed of calls that are not followed: they pass on what they are given."""
-    marks = with_traits(derived(held_by(inputs), closures[0].function.name), frozenset({OPAQUE}))
-    for closure in closures:
-        if closure.function.id not in caller.run.stack:
-            marks = united(marks, pending(closure.function.id))
-    return marks
+    marks = derived(held_by(inputs), closures[0].function.name)
+    others = [one.function.id for one in closures if one.function.id not in caller.run.stack]
+    marks = with_traits(marks, frozenset({OPAQUE, UNFOLLOWED})) if others else marks
+    return reduce(united, map(pending, others), marks)
 
 
 def _is_local(closure: Closure) -> bool:
@@ -255,8 +261,13 @@ def _run_body(frame: Frame, body: form.Node) -> None:
     is_start = is_start and run.closures[0].function is frame.function and not frame.return_sinks
     if is_start and run.focus.is_screening and (part := sliced(body, run.focus.positions)):
         body, run.is_sliced = part, True
-    for node in body.nodes if isinstance(body, form.Block) else [body]:
-        run.evaluate(frame, node)
+    nodes = body.nodes if isinstance(body, form.Block) else [body]
+    for done, node in enumerate(nodes, 1):
+        try:
+            run.evaluate(frame, node)
+        except Unreachable:
+            frame.rule_out(nodes[done:])
+            raise
         if is_start and not run.unmet and len(run.closures) == 1:
             return
 

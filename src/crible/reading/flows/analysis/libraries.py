@@ -7,6 +7,7 @@ from crible.reading.flows.analysis import callbacks, containers, guards, schemas
 from crible.reading.flows.analysis.folding import fold_call
 from crible.reading.flows.analysis.frames import Unreachable
 from crible.reading.flows.analysis.marks import (
+    ASSUMED,
     NO_FACTS,
     OPAQUE,
     TRUSTED,
@@ -89,7 +90,8 @@ def _tag_receiver(call: Call, tags: Traits) -> None:
 
 def _typed_by_path(call: Call, value: Value) -> Value:
     """The result of a call is known by the call's path, and keeps its receiver's settings."""
-    value.types = tuple(call.paths)
+    is_sent = call.name == "request" and call.arguments  # What a client's gives is no `request`.
+    value.types = () if is_sent else tuple(call.paths)
     value.tags = call.receiver.tags - {"regex"} if call.receiver else NO_TRAITS
     return value
 
@@ -103,7 +105,7 @@ def _carry(call: Call) -> Value:
     """What is assumed of a call that no pack describes."""
     value = _pure(call)
     if _is_foreign(call):
-        value.marks = with_traits(value.marks, frozenset({OPAQUE}))
+        value.marks = with_traits(value.marks, frozenset({OPAQUE, ASSUMED}))
     value.marks = united(value.marks, callbacks.hand_over(call, (), ()).marks)
     is_text = call.receiver and call.receiver.shape in ("text", "number", "list", "map", "builder")
     if not value.marks and not is_text:

@@ -5,7 +5,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from crible.reading.flows.form import FunctionId
-from crible.reading.flows.limits import MAX_MARKS, MAX_ROUTE
+from crible.reading.flows.limits import MAX_FACTS, MAX_MARKS, MAX_ROUTE
 from crible.reading.flows.models import NO_TRAITS, Traits
 
 
@@ -54,11 +54,16 @@ NO_FACTS: Facts = {}
 BLURRED = "…"
 """Ends a route that was cut short, about which no guard can say anything."""
 TRUSTED: Traits = frozenset({"all"})
+EMPTY = "empty"
 BUILT = "built"
 """The trait of data that has been put together with some constant text."""
 OPAQUE = "opaque"
 """The trait of what an unknown object made of some data. It is seldom a text that holds it."""
-_ONLY_OF_TRACED: Traits = frozenset({BUILT, OPAQUE, "nosql"})
+ASSUMED = "assumed"
+"""The same, but it stays: that the data got through was assumed, not seen."""
+UNFOLLOWED = "unfollowed"
+"""The same, for a function of the project that was not looked into."""
+_ONLY_OF_TRACED: Traits = frozenset({BUILT, OPAQUE, ASSUMED, UNFOLLOWED, "nosql"})
 """These say nothing of unknown data, whose marks would only multiply by them."""
 
 
@@ -142,14 +147,15 @@ def facts_about(marks: Iterable[Mark], traits: Traits) -> Facts:
 
 def emptiness(marks: Marks) -> Facts:
     """What holds of data that is empty or null: it can do no harm."""
-    return facts_about((mark for mark in marks if mark.origin.kind), TRUSTED)
+    return facts_about((mark for mark in marks if mark.origin.kind), TRUSTED | {EMPTY})
 
 
 def both(first: Facts, second: Facts) -> Facts:
     """What holds where the two hold."""
     if not first or not second or first is second:
         return first or second
-    return first | {key: traits | first.get(key, NO_TRAITS) for key, traits in second.items()}
+    facts = first | {key: traits | first.get(key, NO_TRAITS) for key, traits in second.items()}
+    return facts if len(facts) <= MAX_FACTS else dict(list(facts.items())[-MAX_FACTS // 2 :])
 
 
 def either(first: Facts, second: Facts) -> Facts:

@@ -1,10 +1,9 @@
 """Starting the interpreter: on code that names a sink, and on what gives a variable its value."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import suppress
 
 from crible.reading.flows.analysis.demands import is_at_stake, next_demands
-from crible.reading.flows.analysis.frames import Focus, Frame, Run, State, Unreachable
+from crible.reading.flows.analysis.frames import Budget, Focus, Frame, Run, State, Unreachable
 from crible.reading.flows.analysis.interpreter import evaluate
 from crible.reading.flows.analysis.invocation import enter
 from crible.reading.flows.analysis.libraries import call_library
@@ -15,16 +14,16 @@ from crible.reading.flows.analysis.values import Class, Value, constant, join_al
 from crible.reading.flows.files import Files
 from crible.reading.flows.form import THIS, Function
 from crible.reading.flows.limits import (
+    MAX_FILE_STEPS,
     MAX_REFINEMENTS,
     MAX_STEPS,
     MAX_STORED_DEPTH,
     MAX_TARGETS,
-    MAX_TRACING_STEPS,
     OverBudget,
 )
 from crible.reading.flows.mentions import writers_of
 from crible.reading.flows.models import Models
-from crible.reading.flows.outline import CONSTRUCTOR
+from crible.reading.flows.outline import CONSTRUCTOR, MALFORMED
 
 Variable = tuple[str, str, str]
 """A file, a class in it or none, and a name."""
@@ -38,12 +37,12 @@ class Analysis:
         self.models = models
         self.symbols = Symbols(files, family, models, self.variable)
         self._opened: frozenset[Hashable] = frozenset()
-        self._settled: dict[Variable, Value] = {}
-        self._unsettled: dict[tuple[Hashable, Variable], Value] = {}
-        self._written_by: dict[tuple[Hashable, str, int], tuple[Run, list[Frame]]] = {}
+        self._variables: dict[Variable, tuple[frozenset[Hashable], Value]] = {}
+        self._written_by: dict[tuple[str, int], tuple[Run, list[Frame]]] = {}
         self._writers: dict[Variable, list[int]] = {}
         self._depth = 0
-        self._side_steps = 0
+        self._budget = Budget(0)
+        self._spent = 0
 
     def explore(self, path: str, pieces: Sequence[int], focus: Focus) -> tuple[Run, str]:
         """Run some code. The text says how it went over the budget, if it did.
@@ -51,42 +50,47 @@ class Analysis:
         The first run follows no call but those toward a sink, and mostly shows that there is none.
         Each further one also looks into the calls and variables that turned out to matter.
         """
+        start = self._spent
         run, excess = self._attempt(path, pieces, focus, MAX_STEPS)
-        spent = run.steps + self._side_steps
-        for _ in range(0 if excess else MAX_REFINEMENTS):
+        for _ in range(MAX_REFINEMENTS if self._spent < MAX_FILE_STEPS else 0):
             if run.is_sliced and is_at_stake(run):
                 focus = focus._replace(is_screening=False)
                 run, excess = self._attempt(path, pieces, focus, MAX_STEPS)
             demanded, allowance = next_demands(run)
-            if excess or demanded <= focus.opened or spent + run.steps > allowance:
+            left = allowance - (self._spent - start)
+            if excess or demanded <= focus.opened or left < run.budget.steps:
                 break
-            focus = focus._replace(opened=focus.opened | demanded)
-            refined, is_cut = self._attempt(path, pieces, focus, allowance - spent)
+            wider = focus._replace(opened=focus.opened | demanded)
+            refined, is_cut = self._attempt(path, pieces, wider, left)
             if is_cut:
                 break
-            run, spent = refined, spent + refined.steps + self._side_steps
+            run, focus = refined, wider
         if run.is_sliced and is_at_stake(run):
             return self._attempt(path, pieces, focus._replace(is_screening=False), MAX_STEPS)
         return run, excess
 
     def _attempt(
-        self, path: str, pieces: Sequence[int], focus: Focus, max_steps: int
+        self, path: str, pieces: Sequence[int], focus: Focus, limit: int
     ) -> tuple[Run, str]:
-        run, self._opened, self._side_steps = self._run(focus), focus.opened, 0
-        run.unmet, run.max_steps = set(focus.positions), max_steps
+        self._opened, self._budget = focus.opened, Budget(limit)
+        self._written_by.clear()
+        run = self._run(focus)
+        run.unmet = set(focus.positions)
         try:
             self._start(run, path, pieces, focus.is_in)
         except OverBudget as error:
             return run, str(error)
         except RecursionError:
             return run, "nested too deeply"
+        except MALFORMED:
+            return run, "its syntax is not understood"
+        finally:
+            self._spent += self._budget.steps
         return run, ""
 
     def _run(self, focus: Focus | None = None) -> Run:
         focus = focus or Focus(opened=self._opened)
-        run = Run(self.symbols, self.models, evaluate, call_library, focus)
-        run.max_steps = MAX_TRACING_STEPS
-        return run
+        return Run(self.symbols, self.models, evaluate, call_library, focus, self._budget)
 
     def _top(self, run: Run, path: str, pieces: Sequence[int], in_start: bool) -> Frame:
         """Run pieces in order, as the top level of their file or class."""
@@ -116,15 +120,18 @@ class Analysis:
     def variable(self, path: str, owner: str, name: str) -> Value:
         """All that a variable of a module or a class may hold; as `=name`, what it starts with."""
         key = (path, owner, name)
-        if known := self._settled.get(key) or self._unsettled.get((self._opened, key)):
-            return known
-        value = Value(unknown(name))
-        self._unsettled[self._opened, key] = value  # For definitions that go in a circle.
-        with suppress(OverBudget):
-            value = self._initial(path, owner, name[1:]) if name[0] == "=" else self._stored(*key)
-        self._unsettled[self._opened, key] = value
-        if not pending_in(value.held):
-            self._settled[key] = value
+        if key in self._variables:
+            opened, value = self._variables[key]
+            if opened is self._opened or not (pending_in(value.held) & self._opened) - opened:
+                return value
+        self._variables[key] = (self._opened, Value(unknown(name)))  # For circular definitions.
+        try:
+            value = (
+                self._initial(path, owner, name[1:]) if name.startswith("=") else self._stored(*key)
+            )
+        finally:
+            del self._variables[key]
+        self._variables[key] = (self._opened, value)
         return value
 
     def _initial(self, path: str, owner: str, name: str) -> Value:
@@ -132,7 +139,6 @@ class Analysis:
         numbers = (outline.classes[owner].members if owner else outline.names).get(name, [])
         groups = [[number] for number in numbers] if owner else [numbers]
         frames = [self._top(self._run(), path, group, False) for group in groups if group]
-        self._side_steps += sum(frame.run.steps for frame in frames)
         values = [value for frame in frames for value in _bound(frame, name)]
         if not values:
             return constant(None) if owner else Value(unknown(name))
@@ -148,7 +154,7 @@ class Analysis:
         waiting = initial.but(options=(), marks=united(initial.marks, pending(key)))
         if key not in self._opened or self._depth >= MAX_STORED_DEPTH:
             return waiting
-        self._unsettled[self._opened, key] = initial.but(options=())
+        self._variables[key] = (self._opened, initial.but(options=()))
         self._depth += 1
         try:
             written = [value for scope in scopes for value in self._written(scope, name)]
@@ -162,11 +168,10 @@ class Analysis:
         """What the functions of a file, or the methods of a class, put into a variable."""
         path, owner = scope
         for number in self._writing(path, owner, name)[:MAX_TARGETS]:
-            if (key := (self._opened, path, number)) not in self._written_by:
+            if (key := (path, number)) not in self._written_by:
                 run = self._run()
                 self._written_by[key] = (run, [])
                 self._written_by[key] = (run, self._start(run, path, [number], lambda _: True))
-                self._side_steps += run.steps
             run, frames = self._written_by[key]
             if shared := run.written.get((path, f"{owner}.{name}" if owner else name)):
                 yield shared

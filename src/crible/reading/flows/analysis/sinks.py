@@ -163,13 +163,8 @@ def _judge(call: Call, sink: Sink, marks: Marks) -> None:
         _record(call, weakness, None, marks, "safe")
         for mark, traits in unsafe.items():
             if traits & weakness.partial if weakness.partial else not traits & partial:
-                _record(
-                    call,
-                    weakness,
-                    mark,
-                    marks,
-                    _outcome(call.frame, mark, traits, sink.lead or weakness.lead),
-                )
+                outcome = _outcome(call.frame, mark, traits, sink.lead or weakness.lead)
+                _record(call, weakness, mark, marks, outcome, sink.minor)
 
 
 def _is_for_another(traits: Traits, weakness: str) -> bool:
@@ -183,14 +178,22 @@ def _outcome(frame: Frame, mark: Mark, traits: Traits, lead: str) -> str:
         return "flaw"
     is_stored = origin.function and origin.function not in frame.run.stack
     is_direct = len(mark.route) <= (0 if is_stored else MAX_LEAD_ROUTE) and origin.label != THIS
+    is_direct = is_direct and not (is_stored and origin.called.startswith("set"))
     leads = lead == "any" or (lead == "built" and BUILT in traits)
     return "lead" if leads and is_direct and origin.kind != Kind.UNKNOWN else "open"
 
 
-def _record(call: Call, weakness: Weakness, mark: Mark | None, marks: Marks, outcome: str) -> None:
+def _record(
+    call: Call,
+    weakness: Weakness,
+    mark: Mark | None,
+    marks: Marks,
+    outcome: str,
+    is_minor: bool = False,
+) -> None:
     frame: Frame = call.frame
     trail = marks[mark] if mark else None
     where = (frame.path, call.site, short_name(call.paths))
     frame.run.arrivals.append(
-        Arrival(weakness.rule_id, *where, mark, trail, outcome, tuple(frame.run.stack))
+        Arrival(weakness.rule_id, *where, mark, trail, outcome, tuple(frame.run.stack), is_minor)
     )

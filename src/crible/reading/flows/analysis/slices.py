@@ -37,11 +37,14 @@ def sliced(body: Node, positions: Sequence[int]) -> Node | None:
     kept = {key for key, one in pending.items() if one.holds}
     if set().union(*(pending[key].holds for key in kept)) != set(positions):
         return None
-    relevant: set[str] = set()
+    changers: dict[str, list[int]] = {}
+    for key, one in pending.items():
+        for name in one.changes:
+            changers.setdefault(name, []).append(key)
     added = set(kept)
     while added:
-        relevant.update(*(pending.pop(key).reads for key in added))
-        added = {key for key, one in pending.items() if not relevant.isdisjoint(one.changes)}
+        names = set().union(*(pending[key].reads for key in added))
+        added = {key for name in names for key in changers.pop(name, ())} - kept
         kept |= added
     return _pruned(body, lambda node: id(node) in kept)
 
@@ -97,7 +100,8 @@ def _described(statement: Node, positions: Sequence[int]) -> _Statement | None:
             described.reads.add(_variable(node))
             continue
         if isinstance(node, form.Call | form.Assign):
-            described.holds.update(at for at in positions if node.site[0] <= at < node.site[1])
+            described.reads.update(_aliases(node))
+            described.holds.update(form.within(positions, node.site))
             described.changes.update(map(_variable, _changed_by(node, node is statement)))
         pending += node
     described.changes.discard("")
@@ -107,9 +111,16 @@ def _described(statement: Node, positions: Sequence[int]) -> _Statement | None:
 def _changed_by(node: form.Call | form.Assign, is_whole: bool) -> list[Node]:
     """What it assigns or makes an alias of. A call made for its effect may change any input."""
     if isinstance(node, form.Assign):
-        return [node.target, node.value] if isinstance(node.value, form.Name) else [node.target]
+        value = node.value.value if isinstance(node.value, form.Typed) else node.value
+        return [node.target, value] if isinstance(value, form.Name) else [node.target]
     receiver = node.callee.owner if isinstance(node.callee, form.Member) else NOTHING
     return [receiver, *node.arguments] if is_whole else []
+
+
+def _aliases(node: form.Call | form.Assign) -> list[str]:
+    """A further name for an object, through which it may be changed."""
+    changed = _changed_by(node, is_whole=False)
+    return [_variable(changed[0])] if isinstance(node, form.Assign) and changed[1:] else []
 
 
 def _is_this(node: Node) -> bool:

@@ -99,6 +99,8 @@ def _statement(outline: Outline, node: Node, whole: Node, path: str) -> None:
         names = [name for one in declarators for name in _bound(one.child_by_field_name("name"))]
         value = declarators[0].child_by_field_name("value") if len(declarators) == 1 else None
         _assigned(outline, node, value or node, names, path)
+        if len(names) == 1 and exported_name(text_of(value).partition(" =")[0]) == DEFAULT_EXPORT:
+            outline.imports[DEFAULT_EXPORT] = ("", names[0])
         if value and names and _ALSO_EXPORTED.match(value.text or b""):
             outline.imports[DEFAULT_EXPORT] = ("", names[0])
     elif kind == "expression_statement" and node.named_child_count:

@@ -43,7 +43,7 @@ public class Middles extends HttpServlet {
         Box<String> alias = box;
         alias.first = request.getCookies()[0].getValue();
         alias.second = STRICT ? "notes.txt" : box.first;
-        new RandomAccessFile("/srv/" + box.first, "r"); // missed: CWE-22
+        new RandomAccessFile("/srv/" + box.first, "r"); // flaw: CWE-22
         new RandomAccessFile("/srv/" + box.second, "r"); // safe: CWE-22
     }
 
@@ -52,7 +52,7 @@ public class Middles extends HttpServlet {
         StringBuffer body = new StringBuffer();
         int count = 0;
         for (String line; (line = reader.readLine()) != null; count++) body.append(line);
-        response.getOutputStream().write(body.toString().getBytes("UTF-8")); // missed: CWE-79
+        response.getOutputStream().write(body.toString().getBytes("UTF-8")); // flaw: CWE-79
         response.getOutputStream().write(("Lines: " + count).getBytes("UTF-8")); // safe: CWE-79
     }
 
