@@ -6,6 +6,7 @@ from typing import Any
 
 from crible.reading.flows.analysis.frames import Arrival, Run
 from crible.reading.flows.analysis.marks import Kind
+from crible.reading.flows.analysis.values import Class
 from crible.reading.flows.facts import words_of
 from crible.reading.flows.limits import MAX_IDLE_STEPS, MAX_TRACING_STEPS, SMALL_FUNCTION_BYTES
 from crible.reading.flows.models import EVERYDAY
@@ -45,6 +46,9 @@ def _may_give_source(run: Run, key: Any) -> bool:
         return True
     files, path = run.symbols.files, key[0]
     text = files.data(path)
+    if isinstance(key[1], str) and key[1]:  # A field, which any ancestor may set.
+        ancestors = run.symbols.lineage(Class(path, key[1]))[0]
+        text = b" ".join(files.data(home) for home in dict.fromkeys(one.path for one in ancestors))
     if isinstance(key[1], int) and (number := files.outline(path).piece_at(key[1])) is not None:
         start, end = files.outline(path).pieces[number][:2]
         text = text[start:end] if end - start > SMALL_FUNCTION_BYTES else text

@@ -150,7 +150,7 @@ def arrive_by_summary(frame: Frame, value: Value, reach: Reach, steps: Steps) ->
             _outcome(frame, mark, traits, policy) if mark.origin.kind < Kind.PRESUMED else "open"
         )
         run.arrivals.append(
-            Arrival(rule_id, path, site, "", mark, trail, found, (*run.stack, reach[0]))
+            Arrival(rule_id, path, site, "", mark, trail, found, (*run.stack, *run.focus.toward))
         )
         run.demanded |= pending_in([mark])
 
