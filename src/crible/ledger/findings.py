@@ -9,7 +9,7 @@ from crible.ledger import proposals as proposal_rows
 from crible.ledger.access import Project
 from crible.ledger.claims import finding_from
 from crible.ledger.ids import FINDING, REPORT
-from crible.ledger.standing import counts_on, status_on
+from crible.ledger.standing import counts_on, is_open, status_on
 from crible.ledger.statements import AnyRow, AnySelect, count
 from crible.ledger.tables import (
     claims,
@@ -99,11 +99,19 @@ def page(
     conditions: list[sa.ColumnElement[bool]],
     limit: int,
     offset: int,
+    *,
+    searching: bool = False,
 ) -> Page[TrackedFinding]:
     """The ids are paged first, so that only one page of findings is ever joined."""
-    ids = db.scalars(ids_matching(conditions).limit(limit).offset(offset)).all()
-    items = tuple(matching(db, today, findings.c.id.in_(ids)))
-    return Page(items, count(db, findings.join(projects), *conditions), limit, offset)
+    chosen = ids_matching(conditions)
+    if searching:  # A search reads every row, so it is counted in the same pass.
+        chosen = chosen.add_columns(sa.func.count().over().label("total"))
+    rows = db.execute(chosen.limit(limit).offset(offset)).all()
+    items = tuple(matching(db, today, findings.c.id.in_([row.id for row in rows])))
+    if not rows and not offset:
+        return Page(items, 0, limit, offset)
+    total = rows[0].total if rows and searching else count(db, findings.join(projects), *conditions)
+    return Page(items, total, limit, offset)
 
 
 def ids_matching(conditions: list[sa.ColumnElement[bool]]) -> AnySelect:
@@ -117,7 +125,9 @@ def conditions_of(
     f = findings.c
     exact = [(f.severity, wanted.severity), (f.kind, wanted.kind), (f.rule_id, wanted.rule_id)]
     conditions = [column == value for column, value in exact if value]
-    if wanted.status:
+    if wanted.status == "open":  # Said this way, the index of standings answers by itself.
+        conditions.append(is_open(today))
+    elif wanted.status:
         conditions.append(status_on(today) == wanted.status)
     if project:
         conditions += [f.project_id == project.id, counts_on(project, wanted.branch or "")]

@@ -38,7 +38,8 @@ def list_findings(
     today = ledger.today()
     with ledger.reading() as db:
         conditions = _conditions(db, caller, _checked(wanted), today)
-        return findings.page(db, today, conditions, *arguments.paging(limit, offset))
+        limit, offset = arguments.paging(limit, offset)
+        return findings.page(db, today, conditions, limit, offset, searching=bool(wanted.search))
 
 
 def every_finding(

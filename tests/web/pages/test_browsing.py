@@ -93,11 +93,11 @@ def test_filters_and_paging_are_kept_in_the_address(site, triager):
     assert len(triager.get(link(second, "CSV")).text.splitlines()) == 1 + 60
 
 
-@pytest.mark.parametrize("path", ["/findings", "/reports/R-1"])
+@pytest.mark.parametrize("path", ["/findings?", "/findings?q=flaw&", "/reports/R-1?"])
 def test_a_page_past_the_end_shows_the_last(site, triager, path):
     scan(site, *numbered(53))
 
-    page = read(triager.get(f"{path}?page=9"))
+    page = read(triager.get(f"{path}page=9"))
 
     assert titles(page) == ["Flaw 50", "Flaw 51", "Flaw 52"]
     assert "51 to 53 of 53" in page.text

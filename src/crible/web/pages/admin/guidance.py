@@ -136,7 +136,13 @@ def switch(
 
 
 def editor_page(request: Request, draft: Draft, *, new: bool, **more: Any) -> Response:
-    blank = {"errors": (), "trial": None, "sampling": None, "file_name": "app.py", "sample": ""}
+    blank: dict[str, Any] = {
+        "errors": (),
+        "trial": None,
+        "sampling": None,
+        "file_name": "app.py",
+        "sample": "",
+    }
     here = address(f"/admin/guidance/{draft.kind}", name=not new and draft.name)
     return render(request, "admin/editor", here=here, draft=draft, new=new, **blank | more)
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from functools import cache
+from functools import cache, lru_cache
 from gettext import GNUTranslations, NullTranslations
 from io import BytesIO
 from pathlib import Path
@@ -44,6 +44,12 @@ def translations(language: str) -> NullTranslations:
     return GNUTranslations(BytesIO(compiled.getvalue()))
 
 
+@lru_cache(maxsize=4096)
+def _decimal(value: float, locale: Locale) -> str:
+    """A page holds hundreds of numbers, and Babel is slow to write one."""
+    return numbers.format_decimal(value, locale=locale)
+
+
 @dataclass(frozen=True, slots=True)
 class Wording:
     """Values as one reader expects them, at one moment."""
@@ -52,7 +58,7 @@ class Wording:
     now: datetime
 
     def number(self, value: float) -> str:
-        return numbers.format_decimal(value, locale=self.locale)
+        return _decimal(value, self.locale)
 
     def change(self, value: int) -> str:
         return f"{'+' if value > 0 else '−' if value else ''}{self.number(abs(value))}"
