@@ -158,3 +158,17 @@ def test_bad_sarif_is_refused_whole(crible, text, cause):
     refused = crible("report", "import", "-", input=text)
     assert (refused.exit_code, cause in refused.stderr) == (2, True)
     assert as_json(crible, "list")["total"] == 0
+
+
+def test_the_bare_secret_that_gitleaks_quotes_is_not_stored(crible, repository, write):
+    where = {"artifactLocation": {"uri": "a.env"}, "region": {"snippet": {"text": "changeme-too"}}}
+    leak = {
+        "ruleId": "generic",
+        "message": {"text": "A key"},
+        "locations": [{"physicalLocation": where}],
+    }
+    write({"out.sarif": sarif(leak, tool={"driver": {"name": "Gitleaks"}})})
+    crible("report", "import", "out.sarif")
+    shown = crible("report", "show", "R-1", "--format", "json").stdout
+    assert "A key" in shown
+    assert "changeme" not in shown

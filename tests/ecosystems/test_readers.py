@@ -289,8 +289,14 @@ def test_files_that_only_have_a_manifests_name_are_quiet():
         ("pnpm-lock.yaml", "lockfileVersion: 9\npackages:\n  :x\n"),
         ("setup.cfg", "[options]\na" + " " * 50_000 + "b"),
         ("setup.cfg", "[options]\n" + "x\n" * 40_000),
+        ("requirements.txt", "a==1\n" * 400_000),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_what_mutated_files_once_broke_is_a_blocking_gap(path, text):
     assert [subject for subject, _ in blocking({path: text})] == [path]
+
+
+def test_an_address_with_no_path_does_not_lend_its_password_as_a_name():
+    [gap] = inventory({"requirements.txt": "git+https://me:changeme@code.example"}).gaps
+    assert gap.reason.endswith("(code-example)")

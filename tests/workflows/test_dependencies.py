@@ -1,4 +1,5 @@
 import json
+import secrets
 from collections import defaultdict
 
 import pytest
@@ -101,3 +102,13 @@ def test_a_hygiene_rule_can_be_disabled():
 def test_text_under_an_unknown_name_is_refused_with_the_known_names():
     with pytest.raises(InvalidInput, match=r"package-lock\.json"):
         check_dependency_text("", "deps.lock", load_settings())
+
+
+def test_a_secret_on_a_vulnerable_packages_line_is_masked(crible, write):
+    password = "Xk9" + secrets.token_hex(5)
+    manifest = {"dependencies": {"web": "1.0.0", "ours": f"git+https://me:{password}@a.example/x"}}
+    advisory = json.dumps(record("T-1", "npm", "web"))
+    write({"app/package.json": json.dumps(manifest), "T-1.json": advisory})
+    shown = crible("scan", "app", "--advisories", "T-1.json", "--format", "json").stdout
+    assert "T-1" in shown
+    assert password not in shown

@@ -16,6 +16,7 @@ _NAMED = re.compile(r"([A-Za-z0-9][A-Za-z0-9._-]*+)\s*+(?:\[[^\]]*+\])?\s*+(.*)"
 _CLAUSE = re.compile(r"(===?|[~!<>]=|[<>])\s*+([\w.*+!${}-]++)")
 _ADDRESS = re.compile(r"[A-Za-z][A-Za-z0-9+]{1,20}://|git\+|file:")
 _EGG = re.compile(r"[#&]egg=([A-Za-z0-9._-]+)")
+_CREDENTIALS = re.compile(r"//[^/]*@")
 _ARCHIVES = (".whl", ".tar.gz", ".tar.bz2", ".tgz", ".zip")
 _VERSION_CONTROL = ("git+", "git:", "hg+", "svn+", "bzr+")
 
@@ -32,7 +33,7 @@ def parse_requirement(text: str, line: int) -> Entry:
         return fetched_from(python_entry(named[1], line), named[2][1:].strip())
     if _is_location(text):
         egg = _EGG.search(text)
-        last = re.split("[#?]", text)[0].rstrip("/").rpartition("/")[2]
+        last = re.split("[#?]", _CREDENTIALS.sub("//", text))[0].rstrip("/").rpartition("/")[2]
         name = egg[1] if egg else last.partition("@")[0].removesuffix(".git")
         return fetched_from(python_entry(name or ".", line), text)
     if not named:

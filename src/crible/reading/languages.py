@@ -3,9 +3,6 @@
 import re
 
 from crible.model.source import SourceFile
-from crible.reading.file_roles import is_test_path
-
-__all__ = ["is_test_path", "language_of"]
 
 _BY_EXTENSION = {
     extension: language

@@ -58,7 +58,6 @@ class _CodeFlow(_Object):
 
 class _Suppression(_Object):
     status: str | None = None
-    justification: str | None = None
 
 
 class _Reference(_Object):

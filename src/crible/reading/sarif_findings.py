@@ -30,6 +30,8 @@ _BY_LEVEL: dict[str, Severity] = {
 _BY_SCORE: dict[float, Severity] = {9.0: "critical", 7.0: "high", 4.0: "medium", 0.1: "low"}
 _NO_PROBLEM = ("pass", "notApplicable")
 _WITHHELD = "requires login"  # What some versions of Semgrep write in place of the code.
+# Their excerpt is the bare secret, which masking may not know for one.
+_QUOTE_SECRETS = ("gitleaks",)
 _CWE = re.compile(r"\bCWE-0*(\d{1,5})", re.IGNORECASE)
 _OWASP = re.compile(r"\bA\d\d:20\d\d.{0,80}")
 _ADVISORY = re.compile(r"CVE-\d{4}-\d{4,9}|GHSA(?:-\w{4}){3}")
@@ -52,6 +54,8 @@ def result_of(run: Run, locate: Callable[[str], str], read: Callable[[str], str 
     result = Result(gaps=sorted(set(_gaps(run, path_of))))
     for (path, suppressed), found in by_file.items():
         found = fingerprinted(anchored(found, SourceFile(path or "", (path and read(path)) or "")))
+        if run.tool.driver.name.lower() in _QUOTE_SECRETS:
+            found = [replace(finding, evidence="", span=None) for finding in found]
         if suppressed:
             result.ignored += (Ignored(finding, "suppressed in the tool") for finding in found)
         else:

@@ -1,5 +1,6 @@
 """The dependency check of a scan: read the manifests, then match their packages."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,9 +18,13 @@ from crible.model.progress import Progress, unwatched
 from crible.model.result import Result
 from crible.reading.dependencies.files import ProjectFiles
 from crible.reading.dependencies.inventory import take_inventory
+from crible.reading.excerpts import mask, masked_gaps
 from crible.settings import Settings
 from crible.text import shorten
 from crible.workflows.advisories import prepare_store, temporary_store
+
+_WORD = re.compile(r"[a-z]+")
+_LOCKFILE_WORDS = {"name", "node", "modules", "npm", "v", "artifactid"}
 
 
 def check_dependencies(
@@ -54,7 +59,9 @@ def check_dependencies(
     result.findings = sorted(quoted + hygiene, key=worst_first)
     unread = {path for path in needed if format_of(path) == "unread"}
     gaps = [replace(g, blocking=True) if g.subject in unread else g for g in inventory.gaps]
-    result.gaps = sorted(result.gaps + gaps)
+    result.gaps = sorted(
+        result.gaps + (masked_gaps(gaps) if any(g.blocking for g in gaps) else gaps)
+    )
     result.packages = inventory.packages
     result.stats = {
         "manifests": len(manifests),
@@ -117,4 +124,8 @@ def _match_stored(
 
 def _quoted(finding: Finding, files: ProjectFiles) -> Finding:
     line = files.line(finding.file_path or "", finding.line_start or 1)
-    return replace(finding, evidence=line) if line else finding
+    if not line or not finding.package:
+        return finding
+    # Masking is slow to load, and most lines hold no word but the package's name.
+    words = {*_WORD.findall(line.lower())} - {*_WORD.findall(finding.package.name.lower())}
+    return replace(finding, evidence=line if words <= _LOCKFILE_WORDS else mask(line))

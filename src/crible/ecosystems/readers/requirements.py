@@ -26,6 +26,7 @@ from crible.model.gap import Gap
 from crible.model.source import SourceFile
 
 MAX_INCLUDE_DEPTH = 30
+MAX_LINES = 300_000
 
 _COMMENT = re.compile(r"(?:^|\s)#")
 _OPTION = re.compile(r"(--[a-z-]+|-[a-zA-Z])[\s=]*(.*)")
@@ -69,6 +70,8 @@ class _Reader:
         """What each entry's `# via` comment lists."""
 
     def read_file(self, path: str, text: str, chain: tuple[str, ...], constraining: bool) -> None:
+        if text.count("\n") > MAX_LINES:
+            raise Malformed(f"{path} is over the limit of {MAX_LINES:,} lines")
         entry = None
         for number, statement, comment in _statements(text):
             try:

@@ -2,13 +2,15 @@
 
 import posixpath
 
-from crible.ecosystems.formats import read_manifest, unreadable
+from crible.ecosystems.formats import MAX_MANIFEST_CHARS, read_manifest, unreadable
 from crible.ecosystems.manifest import Manifest, Read
 from crible.errors import CribleError
 from crible.model.source import SourceFile
 from crible.text import normalise_newlines
 
 MAX_QUOTED_LINE_CHARS = 400
+
+_UNREADABLE = f"cannot be read, or is over the limit of {MAX_MANIFEST_CHARS:,} bytes"
 
 
 class ProjectFiles:
@@ -38,7 +40,7 @@ class ProjectFiles:
         if path not in self._manifests:
             text = self.text(path)
             self._manifests[path] = (
-                unreadable(path, self._faults.get(path, "cannot be read"))
+                unreadable(path, self._faults.get(path, _UNREADABLE))
                 if text is None
                 else read_manifest(SourceFile(path, text), self.text)
             )
