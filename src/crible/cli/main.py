@@ -27,6 +27,7 @@ COMMANDS = {
     "serve": ("serve", "Serve the web pages, REST and MCP, for a team or for you alone."),
     "admin": ("admin", "Administer the ledger: users, tokens, and the team's guidance."),
     "doctor": ("doctor", "Check the installation, and say how to mend it."),
+    "eval": ("eval", "Measure a model on questions with known answers."),
     "trust": ("trust", "Let a settings file, as it is now, do all that settings can."),
 }
 

@@ -19,7 +19,7 @@ _EXTENSION = "py|js|ts|json|toml|ya?ml|txt|md|sh|conf|cfg|ini|xml|log|db|so|pem|
 _NAME = r"[\w.+@%~-]+"
 _IDS = r"#?\d+(?:\s*(?:,|-|and|et|to|à)\s*#?\d+)*"
 _UNIT = (
-    r"%|[kKMG]\b|[kKMG]i?[Bo]\b|m?s\b|x\b|/\s*10\b|sec|min|h\b|hour|heure|day|jour|week|semaine"
+    r"%|[kKMG]\b|[kKMG]i?[Bo]\b|m?s\b|x\b|/\s*10\b|sec(?:ond|s?\b)|min(?:ute|s?\b)|h\b|hour|heure|day|jour|week|semaine"
     r"|month|mois|year|ans?\b|thousand|milli|billion|times|fois|commits|releases|out of|sur\b"
 )
 
@@ -27,7 +27,7 @@ _UNIT = (
 _PATTERNS: tuple[tuple[ClaimKind, re.Pattern[str]], ...] = (
     ("address", re.compile(r"\b[a-z][a-z+]{1,9}://[^\s<>`'\"()\[\]|*]+")),
     ("advisory", ADVISORY_ID),
-    ("path", re.compile(rf"(?<![\w/.~<:-])(?:~|\$HOME|\.\.?)?/(?=\.?[^\W\d]){_NAME}(?:/{_NAME})*")),
+    ("path", re.compile(rf"(?<![\w/.~<-])(?:~|\$HOME|\.\.?)?/(?=\.?[^\W\d]){_NAME}(?:/{_NAME})*")),
     ("address", re.compile(rf"(?<![\w.])\d{{1,3}}(?:\.\d{{1,3}}){{3}}(?!\.?\d){_PORT}")),
     (
         "address",
@@ -55,6 +55,8 @@ _PATTERNS: tuple[tuple[ClaimKind, re.Pattern[str]], ...] = (
     ),
 )
 _DASHES = str.maketrans(dict.fromkeys("‐‑‒–−", "-"))
+_LOOSE_ID = re.compile(r"\bCVE[ _]?(\d{4})[ _-](?=\d{4})", re.IGNORECASE)
+_LOOSE_PORT = re.compile(r"(?<=\.\d)(\d{0,2}),? \(?(?:on |sur le )?port (?=\d)")
 _ESCAPED = re.compile(r"\\(?=[_*.#\[\]~-])")
 _EMPHASIS = re.compile(r"[*`]|(?<![\w/])_+(?=[A-Z\d/])|(?<=\d)_+(?!\w)")
 
@@ -67,6 +69,7 @@ class Claim(NamedTuple):
 def claims_in(text: str) -> list[Claim]:
     """As a reader would see them: no emphasis or odd dash inside an id hides it."""
     text = _EMPHASIS.sub("", _ESCAPED.sub("", text.translate(_DASHES)))
+    text = _LOOSE_PORT.sub(r"\1:", _LOOSE_ID.sub(r"CVE-\1-", text))
     claims: list[Claim] = []
     for kind, pattern in _PATTERNS:
         for found in list(pattern.finditer(text)):
@@ -88,7 +91,7 @@ def _claims(kind: ClaimKind, text: str) -> Iterator[Claim]:
     elif kind == "version":
         yield Claim(kind, text.removeprefix("v"))
     elif kind != "address" or "." in text or "localhost" in text or _is_ipv6(text):
-        yield Claim(kind, text.rstrip(".,;:!?"))
+        yield Claim(kind, text.rstrip(".,;:!?/"))
 
 
 def _is_ipv6(text: str) -> bool:

@@ -64,7 +64,7 @@ def _compute(
         named = find_mentions(
             advice.question, Directory(store), local=reach.local, github_url=settings.github_url
         )
-    advice.unchecked += dict.fromkeys(named.unclear)
+    advice.unchecked += named.unclear
     for mention in named.targets:
         watcher.working(f"Vetting {mention.target}")
         try:

@@ -1,6 +1,7 @@
 """The look-ups behind one question. Its methods are the model's tools, and all only read."""
 
 import json
+import re
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -154,4 +155,5 @@ class Inquiry:
 def _spellings(target: Target, vetting: Vetting) -> set[str]:
     full = vetting.target.lower()
     unversioned = str(replace(target, version="")).lower()
-    return {full, full.partition(":")[2], unversioned, target.name.lower()}
+    name = target.name.lower()
+    return {full, full.partition(":")[2], unversioned, name, re.split("[:/]", name)[-1]}

@@ -7,9 +7,6 @@ from crible.ecosystems.names import canonical_name
 from crible.model.targets import ECOSYSTEMS, Target, TargetKind
 from crible.reputation.lookalikes import well_known
 
-MAX_RANK_UNSURE = 1_000
-"""Further down a list of popular names, nearly every ordinary word is some package."""
-
 _BY_NAME: tuple[TargetKind, ...] = ("pypi", "npm")
 
 
@@ -25,7 +22,7 @@ class Directory:
             for kind in kinds
             if (rank := self._ranks[kind].get(canonical_name(ECOSYSTEMS[kind], word))) is not None
         )
-        if ranked and (sure or ranked[0][0] < MAX_RANK_UNSURE):
+        if ranked:
             return Target(ranked[0][1], word)
         if not sure:
             return None

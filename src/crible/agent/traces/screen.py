@@ -44,14 +44,14 @@ class ChatScreen(App[None]):
     def __init__(self, conversation: Conversation) -> None:
         super().__init__()
         self._conversation = conversation
-        self._log = VerticalScroll(ReportView(conversation.report), id="log")
+        self._transcript = VerticalScroll(ReportView(conversation.report), id="transcript")
         self._status = Static(id="status", markup=False)
         self._work: Worker[None] | None = None
 
     def compose(self) -> ComposeResult:
         talk = self._conversation
         yield Static(printable(f"{talk.database}  {talk.report.headline}"), id="top", markup=False)
-        yield self._log
+        yield self._transcript
         yield self._status
         lead = "Ask a question, or type" if talk.model else "Type"
         yield QuestionBox(placeholder=f"{lead} a SELECT. /schema lists the tables.")
@@ -82,7 +82,9 @@ class ChatScreen(App[None]):
             exchange.toggle_lookups()
 
     def action_page(self, direction: int) -> None:
-        (self._log.scroll_page_up if direction < 0 else self._log.scroll_page_down)(animate=False)
+        (self._transcript.scroll_page_up if direction < 0 else self._transcript.scroll_page_down)(
+            animate=False
+        )
 
     def action_export(self, name: str = "") -> None:
         talk = self._conversation
@@ -106,8 +108,8 @@ class ChatScreen(App[None]):
             self.action_export(rest.strip())
             return
         exchange = Exchange(text)
-        await self._log.mount(exchange)
-        self._log.anchor()
+        await self._transcript.mount(exchange)
+        self._transcript.anchor()
         if word == "/schema":
             examples = (f"-- {question}\n{sql}" for question, sql in worked_examples())
             exchange.show_sql("\n\n".join([schema_text(), *examples]))

@@ -1,0 +1,128 @@
+"""A question as words: where one stands as a name would, and which versions go with it."""
+
+import re
+from enum import IntEnum
+from importlib.resources import files
+
+import tomli
+
+WORDS = tomli.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
+
+_ADOPTING, _NOUNS, _CUES, _SWITCHING, _JUDGEMENTS = (
+    frozenset(WORDS[name].split())
+    for name in ("adopting", "nouns", "cues", "switching", "judgements")
+)
+_REGISTRIES = {word: kind for kind, text in WORDS["registries"].items() for word in text.split()}
+_BEFORE_VERSION = frozenset(["version", "v", "en", "la", "sa", "in", "at", "release", "tag", "@"])
+_FROM, _TO = frozenset(["from", "de", "depuis"]), frozenset(["to", "à", "vers", "->", "→"])
+_ALTERNATIVES = frozenset(["or", "ou", "vs", "versus"])
+_LISTING = _ALTERNATIVES | {"and", "et", ","}
+_OPENING_QUOTES, _CLOSING_QUOTES = frozenset('`"«'), frozenset('`"»')
+
+ORDINARY = frozenset(WORDS["ordinary"].split()).union(
+    _ADOPTING, _NOUNS, _CUES, _SWITCHING, _JUDGEMENTS, _REGISTRIES, _FROM, _TO, _LISTING
+)
+
+_TOKEN = re.compile(r"[^\s,;!?()\[\]{}\"'’‘“”«»`*]+(?:\[[\w, -]+\][^\s,;!?()\"'`]*)?|[,;!?`\"«»]")
+_WRAPPED = re.compile(r"^<(.+)>$")
+_VERSION = re.compile(r"v?\d+(?:\.\d+)+(?:[.+-]?[A-Za-z][\w.]*)?")
+_INVERSION = re.compile(r"-(?:t-)?(?:je|tu|il|elle|on|nous|vous|ils|elles|ce|moi)$")
+
+
+class Standing(IntEnum):
+    """How much a word's place says that it is a package's name."""
+
+    NONE = 0
+    POSSIBLE = 1
+    SURE = 2
+
+
+class Phrase:
+    def __init__(self, question: str) -> None:
+        written = _TOKEN.findall(question)
+        self.tokens = [_WRAPPED.sub(r"\1", token.rstrip(".:")) or token for token in written]
+        self._words = [_INVERSION.sub("", token.lower()) for token in self.tokens]
+        self._stops = {at for at, token in enumerate(written) if token[-1] in ".:;!?,"}
+
+    def word(self, position: int) -> str:
+        return self._words[position] if 0 <= position < len(self._words) else ""
+
+    def standing(self, position: int, *, listed: bool) -> Standing:
+        """`listed`: a target has been found earlier in the question."""
+        word, before, after = (self.word(position + step) for step in (0, -1, 1))
+        if _VERSION.fullmatch(word) or word != self.tokens[position].lower():
+            return Standing.NONE
+        if before in _OPENING_QUOTES and after in _CLOSING_QUOTES:
+            return Standing.SURE
+        if word in ORDINARY:
+            return Standing.NONE
+        if "@" in word or self.versions_after(position) or self.version_before(position):
+            return Standing.SURE
+        is_judged = before in ("is", "que", "") and self._is_judged(position)
+        if is_judged or self._is_called_a_package(position):
+            return Standing.SURE
+        ends = self._ends_a_name(position)
+        if before in _ADOPTING:
+            return Standing.SURE if ends else Standing.POSSIBLE
+        switching = not _SWITCHING.isdisjoint(self._words)
+        cued = (
+            (position == 0 and after in ("is", "est", ""))
+            or (before in _CUES and ends and (switching or not listed))
+            or (before in ("is", "are") and (position == 1 or position - 2 in self._stops))
+            or (before in _TO and ends and switching)
+            or (before in _LISTING and listed and self.word(position - 2) not in ORDINARY)
+            or after in _ALTERNATIVES
+        )
+        return Standing.POSSIBLE if cued else Standing.NONE
+
+    def registry(self, position: int) -> str:
+        """The nearest that the question names."""
+        by_distance = sorted((abs(at - position), word) for at, word in enumerate(self._words))
+        return next((_REGISTRIES[word] for _, word in by_distance if word in _REGISTRIES), "")
+
+    def versions_after(self, position: int) -> list[tuple[str, str]]:
+        """Each version that follows, after `from`, `to`, or nothing."""
+        versions: list[tuple[str, str]] = []
+        link = ""
+        for at in range(position + 1, len(self._words)):
+            word = self._words[at]
+            if _VERSION.fullmatch(word):
+                role = "to" if link in _TO else "from" if link in _FROM else ""
+                versions.append((role, self.tokens[at]))
+            elif word in _FROM | _TO or (versions and word in _LISTING):
+                link = word
+            elif word not in _BEFORE_VERSION | _CLOSING_QUOTES | _NOUNS:
+                break
+        return versions
+
+    def version_before(self, position: int) -> list[tuple[str, str]]:
+        """`version 2.0 of NAME`."""
+        linked = self.word(position - 1) in ("of", "de", "d", "du")
+        is_version = linked and _VERSION.fullmatch(self.word(position - 2))
+        return [("", self.tokens[position - 2])] if is_version else []
+
+    def _is_judged(self, position: int) -> bool:
+        """`Is NAME safe?`, `NAME est-il fiable ?`"""
+        after = position + (2 if self.word(position + 1) in ("is", "est") else 1)
+        return self.word(after) in _JUDGEMENTS
+
+    def _ends_a_name(self, position: int) -> bool:
+        """In "use async code", `async` only describes the word after it."""
+        after = self.word(position + 1)
+        is_described = after in ("code", "api", "tools", "files", "data", "packages", "libraries")
+        return (
+            position in self._stops
+            or not after.isalpha()
+            or (after in ORDINARY and not is_described)
+        )
+
+    def _is_called_a_package(self, position: int) -> bool:
+        """`the Python package NAME`, `le paquet npm NAME`, `the NAME library`, `NAME on PyPI`."""
+        before, after = self.word(position - 1), self.word(position + 1)
+        noun = position - 2 if before in _REGISTRIES else position - 1
+        articles = {self.word(noun - 1), self.word(noun - 2)}
+        return (
+            (self.word(noun) in _NOUNS and not articles.isdisjoint({"the", "le", "la", "du"}))
+            or (before == "the" and after in _NOUNS)
+            or (after in ("on", "sur", "from") and self.word(position + 2) in ("pypi", "npm"))
+        )
