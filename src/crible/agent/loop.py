@@ -88,7 +88,7 @@ class _Turn:
             instructions=task.instructions,
             output_type=outputs,
             tools=[self._offered(tool) for tool in task.tools],
-            model_settings=request_settings(choice),
+            model_settings=request_settings(choice, settings.agent_max_reply_tokens),
             retries=MAX_REFUSED_REPLIES,
         )
         agent.instrument = False

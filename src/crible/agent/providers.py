@@ -11,8 +11,6 @@ from crible.masking import MASK, mask
 from crible.text import shorten
 
 MAX_RETRIES = 2
-MAX_REPLY_TOKENS = 8_192
-"""A model's thinking counts too, so this is far more than an answer needs."""
 MAX_REASON_CHARS = 160
 
 # A client that is given no key takes one from the environment, and would send it to any address.
@@ -54,8 +52,8 @@ def _openai(choice: ModelChoice, key: str) -> Model:
     return OpenAIChatModel(choice.name, provider=server)
 
 
-def request_settings(choice: ModelChoice) -> ModelSettings:
-    settings = ModelSettings(max_tokens=MAX_REPLY_TOKENS, max_retries=MAX_RETRIES)
+def request_settings(choice: ModelChoice, max_tokens: int) -> ModelSettings:
+    settings = ModelSettings(max_tokens=max_tokens, max_retries=MAX_RETRIES)
     if choice.provider not in KEY_VARIABLES:  # Hosted reasoning models refuse a temperature.
         settings["temperature"] = 0
     return settings
@@ -72,6 +70,8 @@ def explain(error: Exception, choice: ModelChoice) -> str:
         return "the provider's rate limit or quota is reached (HTTP 429). Try again later"
     if isinstance(error, exceptions.ModelContextWindowExceededError):
         return "the evidence does not fit in the model's context"
+    if isinstance(error, exceptions.OutputTokenLimitExceeded):
+        return "its reply reached the cap on tokens (CRIBLE_AGENT_MAX_REPLY_TOKENS)"
     if isinstance(error, exceptions.ModelConnectionError):
         return "the connection to the provider failed or broke off"
     said = str(error).replace(choice.key, MASK) if choice.key else str(error)

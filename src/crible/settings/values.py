@@ -37,6 +37,7 @@ class Settings:
     agent_max_requests: int = _setting(12, "CRIBLE_AGENT_MAX_REQUESTS")
     agent_max_tool_calls: int = _setting(20, "CRIBLE_AGENT_MAX_TOOL_CALLS")
     agent_max_tokens: int = _setting(200_000, "CRIBLE_AGENT_MAX_TOKENS")
+    agent_max_reply_tokens: int = _setting(8_192, "CRIBLE_AGENT_MAX_REPLY_TOKENS")
     agent_max_seconds: int = _setting(120, "CRIBLE_AGENT_MAX_SECONDS")
     token: str = _setting("", "CRIBLE_TOKEN", secret=True)
     report_language: str = _setting("", "SECREVIEW_REPORT_LANGUAGE", anyone=True)
