@@ -300,3 +300,8 @@ def test_what_mutated_files_once_broke_is_a_blocking_gap(path, text):
 def test_an_address_with_no_path_does_not_lend_its_password_as_a_name():
     [gap] = inventory({"requirements.txt": "git+https://me:changeme@code.example"}).gaps
     assert gap.reason.endswith("(code-example)")
+
+
+def test_a_uv_lockfile_that_lost_only_a_development_package_blocks():
+    text = '[[package]]\nname = "app"\nsource = {virtual = "."}\n'
+    assert blocking({"uv.lock": text + 'dev-dependencies = {dev = [{name = "web"}]}'})

@@ -11,7 +11,8 @@ from crible.model.project import project_name
 from crible.render.report_markdown import report_markdown
 from crible.workflows import exports, findings, posture, reports
 from crible.workflows.exposure import find_exposure
-from tests.ledger.shop import REASON, SQL, vulnerable
+from crible.workflows.save_review import save_review
+from tests.ledger.shop import CATALOGUE, REASON, SQL, vulnerable
 
 REFUSED = {
     "`project` has no letter": {"project": "../"},
@@ -260,3 +261,13 @@ def test_a_dismissed_quote_does_not_cover_a_second_flaw_on_another_of_its_lines(
     shop.dismiss(*shop.review(SQL | {"evidence": f"{SQL['evidence']}\ncur.execute(sort)"}).findings)
     assert [f.status for f in shop.review(SQL | second).findings] == ["open"]
     assert [f.status for f in shop.review(SQL).findings] == ["false_positive"]
+
+
+def test_an_open_finding_follows_a_file_that_is_seen_to_be_renamed(shop, write):
+    [first] = shop.review(SQL).findings
+    moved = SQL | {"file_path": "sales.py", "line_start": 1}
+    report = {"project": "shop", "summary": "A review.", "findings": [moved]}
+    folder = write({"sales.py": SQL["evidence"]})
+    save_review(shop.ledger, LOCAL, report, CATALOGUE, folder=folder)
+    assert [found.id for found in shop.findings(search="sales.py")] == [first.id]
+    assert (shop.open, shop.gate().passed) == (1, False)

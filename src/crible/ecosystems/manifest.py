@@ -106,10 +106,11 @@ def cut_short(source: SourceFile, missing: Collection[str]) -> list[Gap]:
     return [Gap(source.path, reason, blocking=True)]
 
 
-def unlisted(entries: Sequence[Entry]) -> set[str]:
-    """The keys that some entry needs and that none has."""
+def unlisted(entries: Sequence[Entry], roots: Sequence[Root] = ()) -> set[str]:
+    """The keys that the project or some entry needs, and that no entry has."""
     keys = {key for entry in entries for key in entry.keys}
-    return {key for entry in entries for key in entry.needs if key not in keys}
+    needed = {key for entry in entries for key in entry.needs} | {root.key for root in roots}
+    return needed - keys
 
 
 def no_files(path: str) -> None:

@@ -37,7 +37,7 @@ def read(source: SourceFile, files: Read) -> Manifest:
         elif entry.origin == "registry" and not entry.version:
             raise Malformed("`version` is missing", line)
     manifest.roots = roots or None
-    manifest.gaps = cut_short(source, unlisted(manifest.entries))
+    manifest.gaps = cut_short(source, unlisted(manifest.entries, roots))
     return manifest
 
 
