@@ -198,6 +198,10 @@ class TestDownloads:
         write({"work/get.sh": script.format(f"curl -s http://127.0.0.1:{closed_port}/")})
         assert trace("bash", "get.sh").found == {"TRACE-007": "high"}
 
+    def test_in_a_script_that_is_started_by_its_own_name(self, trace, write, fetch):
+        write({"work/get": f'#!/bin/sh\nx=$({fetch})\neval "$x"\n'})
+        assert trace("chmod +x get; ./get").found == {"TRACE-007": "high"}
+
     def test_saved_and_then_sourced(self, trace, fetch):
         assert trace(f"{fetch} -o a; . ./a").found == {"TRACE-007": "medium"}
 

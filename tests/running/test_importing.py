@@ -192,3 +192,60 @@ def test_no_string_can_pass_for_syntax(texts, prefix):
     texts = [f'{text}") = 3 <unfinished ...>{text}' for text in texts]
     [call] = LogReader().events([f"{prefix}demo({', '.join(map(quote, texts))}) = 5"])
     assert (call.result, [*map(string, split_arguments(call.text))]) == (5, texts)
+
+
+def report_of(crible):
+    result = crible("trace", "report", "t.db", "--format", "json")
+    return result.exit_code, json.loads(result.stdout)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'openat(-100, "/home/u/.bashrc", 0x441, 0666) = 3',
+        "openat(0xffffff9c, 0x7f00, 0x441, 0x1b6) = 0x3",
+        "connect(3, 0x7ffc00, 16) = 0",
+    ],
+)
+def test_a_log_of_bare_numbers_never_looks_clean(imported, crible, line):
+    imported(line + "\n")
+    status, report = report_of(crible)
+    assert status == 2
+    assert any("bare numbers" in gap["reason"] for gap in report["gaps"])
+
+
+@pytest.mark.parametrize(("start", "filtered"), [("", True), ("brk(NULL) = 0x1000\n", False)])
+def test_a_filtered_log_says_so(imported, crible, start, filtered):
+    imported(start + LOG)
+    assert ("filter" in [gap["subject"] for gap in report_of(crible)[1]["gaps"]]) == filtered
+
+
+def test_a_server_met_late_shows_its_port_and_each_caller_once(imported, crible):
+    imported(
+        "".join(
+            f"accept(3<TCP:[127.0.0.1:80]>, NULL, NULL) = 4<TCP:[127.0.0.1:80->127.0.0.1:{n}]>\n"
+            for n in range(5000, 5030)
+        )
+    )
+    told = [(p["kind"], p["port"], p["sockets"]) for p in report_of(crible)[1]["listeners"]]
+    assert told == [("listen", 80, 1), ("accept", None, 30)]
+
+
+@pytest.mark.parametrize(
+    "source", ["search WHERE raw MATCH 'a'", "search WHERE search MATCH 'a'", "search('a')"]
+)
+def test_full_text_syntax_gets_the_form_that_works(imported, crible, source):
+    imported(LOG)
+    result = crible("trace", "sql", "t.db", f"SELECT * FROM {source}")
+    assert (result.exit_code, "LIKE '%text%'" in result.stderr) == (2, True)
+
+
+def test_the_time_runs_until_the_last_exit(imported, crible):
+    imported("7 1700000000.0 pause() = ?\n7 1700000009.5 +++ killed by SIGKILL +++\n")
+    assert report_of(crible)[1]["stats"]["seconds"] == 9.5
+
+
+def test_csv_holds_no_terminal_escape(imported, crible):
+    imported('creat("/a\\33[2J", 0644) = 3\n')
+    shown = crible("trace", "sql", "t.db", "SELECT path FROM files", "--format", "csv").stdout
+    assert shown == "path\n/a\\x1b[2J\n"

@@ -7,6 +7,7 @@ from crible.model.tracing import Cell, Rows
 from crible.render.escaping import spreadsheet_cell
 from crible.render.style import Pen
 from crible.render.tables import table
+from crible.text import printable
 
 
 def rows_table(rows: Rows, pen: Pen) -> str:
@@ -16,10 +17,15 @@ def rows_table(rows: Rows, pen: Pen) -> str:
 def rows_csv(rows: Rows) -> str:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(
-        [spreadsheet_cell(cell) if isinstance(cell, str) else cell for cell in row]
+        [_inert(cell) if isinstance(cell, str) else cell for cell in row]
         for row in (rows.columns, *rows.rows)
     )
     return text.getvalue()
+
+
+def _inert(cell: str) -> str:
+    """CSV goes to terminals as well as to spreadsheets."""
+    return "\n".join(map(printable, spreadsheet_cell(cell).split("\n")))
 
 
 def _shown(cell: Cell) -> str | tuple[str, str]:

@@ -87,10 +87,9 @@ def _native_code(facts: Facts, own: list[str]) -> Iterator[_Seen]:
         ours = is_under(access.path, *own) or access.path in facts.made
         if "PROT_EXEC" in access.flags and ours:
             yield base_name(access.path), access.pid, access.id
-    scripts = {(access.pid, access.path) for access in facts.reads}
     for run in facts.executions:
         ours = is_under(run.program, *own) or run.program in facts.made
-        if ours and run.program not in interpreters and (run.pid, run.program) not in scripts:
+        if ours and run.program not in interpreters and (run.pid, run.program) not in facts.opened:
             yield base_name(run.program), run.pid, run.id
 
 

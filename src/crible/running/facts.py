@@ -162,6 +162,11 @@ class Facts:
         return [access for access in opens if "O_WRONLY" not in access.flags]
 
     @cached_property
+    def opened(self) -> set[tuple[int, str]]:
+        """Each process with each path that it opened to read."""
+        return {(access.pid, access.path) for access in self.reads}
+
+    @cached_property
     def made(self) -> dict[str, int]:
         """The paths that the trace itself made or emptied, with the first call that did."""
         made: dict[str, int] = {}

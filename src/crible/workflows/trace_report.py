@@ -64,6 +64,8 @@ def _stats(facts: Facts) -> dict[str, object]:
         "SELECT count(*), min(timestamp), max(timestamp), (SELECT count(*) FROM unparsed)"
         " FROM syscalls"
     ).fetchone()
+    if first is not None:  # A call has the time of its start, and the last one may be a long wait.
+        last = max(last, facts.db.execute("SELECT max(timestamp) FROM exits").fetchone()[0] or 0)
     return {
         "syscalls": calls,
         "unparsed_lines": unparsed,

@@ -132,13 +132,18 @@ def _evaluated(facts: Facts) -> Iterator[tuple[Contact, Execution, int]]:
     """`eval` makes no call. Where nothing arrived, only the script's own words give it away."""
     scripts = facts.host_facts("evaluates-download")
     for contact, pid in _captured(facts):
-        shell = facts.running(pid, contact.id)
-        if shell and shell.name in SHELLS and (script := shell.script):
-            inline = script.kind == "inline" and EVALUATES_DOWNLOAD.search(script.text.encode())
-            if inline or joined(shell.folder, script.text) in scripts:
-                yield contact, shell, shell.id
-        elif shell and shell.program in scripts:
+        if not (shell := _shell_at(facts, pid, contact.id)):
+            continue
+        kind, text = shell.script or ("file", shell.program)
+        inline = kind == "inline" and EVALUATES_DOWNLOAD.search(text.encode())
+        if inline or joined(shell.folder, text) in scripts:
             yield contact, shell, shell.id
+
+
+def _shell_at(facts: Facts, pid: int, syscall_id: int) -> Execution | None:
+    """A script that is started by its own name does not show its shell, but reads itself."""
+    run = facts.running(pid, syscall_id)
+    return run if run and (run.name in SHELLS or (run.pid, run.program) in facts.opened) else None
 
 
 def _obeyed(facts: Facts, fetched: Fetched) -> Iterator[tuple[Contact, Execution, int]]:
@@ -146,8 +151,8 @@ def _obeyed(facts: Facts, fetched: Fetched) -> Iterator[tuple[Contact, Execution
     for text in fetched.texts:
         readers = facts.flows.readers.get(text.channel, ()) if isinstance(text.channel, int) else ()
         for pid in dict.fromkeys(use.pid for use in readers):
-            shell = facts.running(pid, text.id)
-            if not shell or shell.name not in SHELLS or shell.stdin in facts.flows.internet:
+            shell = _shell_at(facts, pid, text.id)
+            if not shell or shell.stdin in facts.flows.internet:
                 continue
             if effect := _carried_out(facts, pid, text):
                 yield text.contact, shell, effect
@@ -192,8 +197,8 @@ def _files_sourced(facts: Facts) -> Iterator[tuple[str, int]]:
     """A shell reads a file that a downloader wrote, and then does what the file says."""
     for path, readers in facts.flows.readers.items():
         for use in readers if isinstance(path, str) else ():
-            shell = facts.running(use.pid, use.first_id)
-            for payload in facts.written_to(str(path), 1) if shell and shell.name in SHELLS else ():
+            shell = _shell_at(facts, use.pid, use.first_id)
+            for payload in facts.written_to(str(path), 1) if shell else ():
                 if contact := facts.flows.first_contact.get(payload.pid):
                     text = Text(use.first_id, payload.pid, contact, path, payload.data, payload.cut)
                     if effect := _carried_out(facts, use.pid, text):
