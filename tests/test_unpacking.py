@@ -99,3 +99,8 @@ def test_a_huge_header_is_refused_before_it_is_read(tmp_path):
 def test_what_is_no_whole_archive_is_named(data, tmp_path):
     with pytest.raises(InvalidInput, match="archive cannot be unpacked"):
         unpacked(data, tmp_path)
+
+
+def test_a_zip_entry_with_no_name_is_a_clear_error(tmp_path):
+    with pytest.raises(InvalidInput, match="cannot be unpacked"):
+        unpacked(zipped({"@@@": "x"}).replace(b"@@@", b"\0@@"), tmp_path)

@@ -1,14 +1,17 @@
 """Unpacking a stranger's archive. Only plain files are ever made, and only inside the folder."""
 
+import hashlib
 import lzma
 import posixpath
 import re
+import shutil
 import stat
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from pathlib import Path
 from typing import IO
@@ -44,6 +47,8 @@ class Unpacked:
     """Entries that would have landed outside the folder. None was written."""
     left_out: list[str] = field(default_factory=list)
     """Devices, pipes, and links to anything but a file of the archive."""
+    ambiguities: list[str] = field(default_factory=list)
+    """Why another tool could unpack other files from it than these."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,10 +60,20 @@ class _Entry:
     """What a link points at, from the top of the archive."""
     executable: bool = False
     folder: bool = False
+    past_the_end: bool = False
 
 
-def unpack(archive: Path, folder: Path, wanted: Callable[[str], bool] | None = None) -> Unpacked:
-    """Unpack a zip or a tar into the empty `folder`. A link to a file becomes a copy of it."""
+def unpack(
+    archive: Path,
+    folder: Path,
+    wanted: Callable[[str], bool] | None = None,
+    *,
+    one_top: bool = False,
+) -> Unpacked:
+    """Unpack a zip or a tar into the empty `folder`. A link to a file becomes a copy of it.
+
+    With `one_top`, whatever comes before an entry's first slash is one folder, as it is to npm.
+    """
     writer = _Writer(folder, archive)
     try:
         with archive.open("rb") as stream:
@@ -66,7 +81,7 @@ def unpack(archive: Path, folder: Path, wanted: Callable[[str], bool] | None = N
             entries = _zip_entries if stream.read(2) == b"PK" else _tar_entries
             stream.seek(0)
             for entry in entries(stream):
-                writer.add(entry, wanted)
+                writer.add(_under_one_top(entry) if one_top else entry, wanted)
         writer.copy_links()
     except _DAMAGED as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0].rstrip(":")
@@ -92,7 +107,9 @@ class _Writer:
             raise InvalidInput(f"{self._archive} has over {MAX_ENTRIES:,} entries")
         self._count(entry.size)
         name = _inside(entry.name)
-        if name is None:
+        if entry.past_the_end:
+            self.unpacked.ambiguities.append("it goes on after its end")
+        elif name is None:
             self.unpacked.escapes.append(entry.name)
         elif entry.link is not None:
             self._links[name] = entry.link
@@ -110,6 +127,8 @@ class _Writer:
                 self.unpacked.left_out.append(name)
             elif (self._folder / name).is_dir():
                 self.unpacked.escapes.append(name)
+            elif (self._folder / name).exists():
+                self.unpacked.ambiguities.append(f"{name} is both a file and a link")
             else:
                 self._count((self._folder / source).stat().st_size)
                 self.unpacked.names.append(name)
@@ -133,11 +152,27 @@ class _Writer:
     def _write(self, name: str, content: IO[bytes], executable: bool) -> None:
         path = self._folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
+        earlier = _digest(path) if path.is_file() else None
         with path.open("wb") as file:
-            while chunk := content.read(_CHUNK_BYTES):
-                file.write(chunk)
+            shutil.copyfileobj(content, file, _CHUNK_BYTES)
+        if earlier and earlier != _digest(path):
+            self.unpacked.ambiguities.append(f"it has two different files named {name}")
         if executable:
             path.chmod(0o755)
+
+
+def _digest(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
+
+
+def _under_one_top(entry: _Entry) -> _Entry:
+    _, slash, rest = entry.name.partition("/")
+    if _inside(entry.name) is None or entry.past_the_end:
+        return entry
+    if not slash:  # npm drops it.
+        return _Entry(entry.name, entry.size, folder=True)
+    return replace(entry, name=f"package/{rest}")
 
 
 def _inside(name: str) -> str | None:
@@ -154,7 +189,7 @@ def _zip_entries(stream: IO[bytes]) -> Iterator[_Entry]:
     # A link in a zip is written as a file that holds its target, which is what pip does too.
     with zipfile.ZipFile(stream) as archive:
         for info in archive.infolist():
-            if info.is_dir():
+            if info.filename.endswith("/"):  # is_dir() fails on an empty name.
                 yield _Entry(info.filename, folder=True)
                 continue
             executable = bool(info.external_attr >> 16 & stat.S_IXUSR)
@@ -182,3 +217,14 @@ def _tar_entries(stream: IO[bytes]) -> Iterator[_Entry]:
                 yield _Entry(info.name, link=posixpath.join(start, info.linkname))
             else:
                 yield _Entry(info.name, folder=info.isdir())
+        yield from _after_the_end(archive)
+
+
+def _after_the_end(archive: tarfile.TarFile) -> Iterator[_Entry]:
+    """tarfile stops at an empty or a broken header, where npm's tar reads on."""
+    with suppress(*_DAMAGED):  # No tool gets entries out of what cannot be decompressed.
+        while chunk := archive.fileobj.read(_CHUNK_BYTES):
+            hides = bool(chunk.strip(b"\0"))
+            yield _Entry("", len(chunk), folder=True, past_the_end=hides)
+            if hides:
+                return

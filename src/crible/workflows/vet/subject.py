@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from crible.ecosystems.names import MAVEN, canonical_name
+from crible.ecosystems.names import MAVEN, NPM, canonical_name
 from crible.ecosystems.versions import is_valid
 from crible.errors import CribleError, InvalidInput, NotFound
 from crible.model.package import Package
@@ -168,15 +168,23 @@ def _files(subject: Subject, sources: Sources) -> tuple[PackageFiles, Check]:
     assert release.download is not None
     file = release.download
     proof = f"{file.algorithm} verified" if file.digest else "the index gives no hash to verify"
-    return _opened(archive, file.filename, proof, sources)
+    return _opened(archive, file.filename, proof, sources, npm=target.ecosystem == NPM)
 
 
 def _opened(
-    archive: Path, filename: str, proof: str, sources: Sources, *, checkout: bool = False
+    archive: Path,
+    filename: str,
+    proof: str,
+    sources: Sources,
+    *,
+    checkout: bool = False,
+    npm: bool = False,
 ) -> tuple[PackageFiles, Check]:
     folder = sources.folder()
     try:
-        unpacked = unpack(archive, folder)
+        unpacked = unpack(archive, folder, one_top=npm)
+        if not npm and _is_loose_npm_tarball(filename, folder):
+            return _opened(archive, filename, proof, sources, npm=True)
     except InvalidInput as error:
         raise InvalidInput(error.cause.replace(archive.name, filename)) from error
     files = PackageFiles(folder if filename.endswith(".jar") else top_of(folder))
@@ -186,7 +194,20 @@ def _opened(
     if unpacked.escapes:
         summary = f"{filename} tries to write outside its folder: {unpacked.escapes[0]}"
         return files, FILES.concern(summary, escapes=unpacked.escapes[:20], **told)
+    if unpacked.ambiguities:
+        summary = f"an installer may find other files in {filename}: {unpacked.ambiguities[0]}"
+        return files, FILES.concern(summary, **told)
     return files, FILES.ok(f"{counted(len(files.paths), 'file')} in {filename}, {proof}", **told)
+
+
+def _is_loose_npm_tarball(filename: str, folder: Path) -> bool:
+    """One with several top folders, which npm would lay over each other."""
+    return (
+        filename.endswith(".tgz")
+        and top_of(folder) == folder
+        and any(folder.glob("*/package.json"))
+        and not (folder / "package.json").exists()
+    )
 
 
 def top_of(folder: Path) -> Path:
