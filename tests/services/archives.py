@@ -5,9 +5,12 @@ import tarfile
 import zipfile
 from datetime import UTC, datetime, timedelta
 
+_STARTED = datetime.now(UTC)
+"""A reply must not change from one second to the next, or its ETag would."""
+
 
 def days_ago(days):
-    return (datetime.now(UTC) - timedelta(days=days)).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return (_STARTED - timedelta(days=days)).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def tarball(files, top=""):

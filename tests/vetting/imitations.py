@@ -166,6 +166,17 @@ function r(i) {{ var e = {{ exports: {{}} }}; return m[i](e, e.exports, r), e.ex
     "a bundled program is started": ("review", npm(
         files={"bin/helper": b"\x7fELF\0\0\0\0"}, scripts={"postinstall": "./bin/helper"}
     )),
+    "entering a context sends a key": ("reject", python(
+        "class Scope:\n    def __enter__(self):\n        " + _SEND_KEY.replace("\n", ";") + "\nwith Scope(): pass\n"
+    )),
+    "code is deciphered with xor": ("review", python(
+        f"exec(bytes(c ^ 7 for c in {bytes(c ^ 7 for c in _GREETING.encode())!r}))"
+    )),
+    "an encoding turns a comment into code": ("review", python(f"# coding: utf-7\n#+AAo-{_GREETING}\n")),
+    "a name is spelled with escapes": ("review", npm(r"require('child_process').\u0065x\u{65}c('id')")),
+    "the code lies behind a private import": ("review", npm(
+        "require('#lib/a')", {"own/a.js": f"fetch('{URL}')"}, imports={"#lib/*": {"node": "./own/*.js"}}
+    )),
     "a dependency comes from an address": ("review", npm(dependencies={"extra": f"{URL}/extra.tgz"})),
     "files in the home folder are wiped": ("review", npm(
         "require('fs').rmSync(require('os').homedir() + '/Desktop/no-such-decoy', { force: true })"

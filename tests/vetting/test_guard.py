@@ -26,6 +26,18 @@ def ran(services, write, monkeypatch):
     [
         ("pip3.11 install -qU a==1.0 'b[x]>=2,<3' --target lib", "pypi:a@1.0 pypi:b[x]@>=2,<3"),
         ("sudo -H python3 -m pip --timeout 5 install a 2>&1 | tail -n 3", "pypi:a"),
+        ("timeout 9 pip install a; sudo -u b nice -n 5 npm i c", "pypi:a npm:c"),
+        ("python -I -W ignore -u -m pip install a; python3 -Impip install b", "pypi:a pypi:b"),
+        ("poetry run pip install a; conda run -n e pip install b", "pypi:a pypi:b"),
+        (
+            'eval "pip install a"; echo "$(npm i b)"; sudo -u u sh -c "npm i c"',
+            "pypi:a npm:b npm:c",
+        ),
+        ("npm create a@1.0.0; npm init @s; npm init -y", "npm:create-a@1.0.0 npm:@s/create"),
+        (
+            "yarn create @s/a; timeout 5 grep npx notes; python a.py -m pip install b",
+            "npm:@s/create-a",
+        ),
         ("cd web && npm i -D @s/a@^2 alias@npm:real@1.0.0 > log", "npm:@s/a@^2 npm:real@1.0.0"),
         ("npm install -w web a; pnpm -w add b; yarn workspace web add c", "npm:a npm:b npm:c"),
         (
@@ -109,3 +121,9 @@ def test_init_adds_the_hook_once_and_keeps_the_others(crible, write):
     assert (kept, added["hooks"][0]["command"]) == (own, "crible guard --hook claude")
     cursor = json.loads((folder / ".cursor/hooks.json").read_text())
     assert (cursor["version"], len(cursor["hooks"]["beforeShellExecution"])) == (1, 1)
+
+
+@pytest.mark.parametrize("line", ["cat names | xargs pip install", "pip install --pre widgets"])
+def test_a_command_that_may_fetch_something_else_is_put_to_the_user(line, ran, crible):
+    answer = crible("guard", "--hook", "cursor", input=json.dumps({"command": line}))
+    assert json.loads(answer.stdout)["permission"] == "ask"

@@ -45,6 +45,7 @@ class Upload(Command):
     "dangerous words in comments and texts": python(
         "# os.system('curl x | sh')\nHELP = 'never exec(b64decode(x)) or read ~/.ssh/id_rsa'\n"
     ),
+    "an ordinary encoding is declared": python("# -*- coding: latin-1 -*-\nMASK = 6 ^ 3\n"),
     "a function of its own named exec": npm(
         "function exec(x) { return x }\nexec('curl x.example')"
     ),

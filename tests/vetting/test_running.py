@@ -129,7 +129,7 @@ def test_each_servers_package_is_vetted(services, advise, write, vetted):
 @pytest.mark.parametrize(
     ("arguments", "check"),
     [
-        (["files"], "mcp-settings"),
+        (["files"], "mcp-pinned"),
         (["files@1.0.0", "/"], "mcp-settings"),
         (["files@1.0.0", "--api-key", "q7Zr" + "Lm29xVb4Tk81wYc5"], "mcp-secrets"),
     ],

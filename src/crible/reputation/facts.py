@@ -136,7 +136,6 @@ class Repository:
     homepage: str
     default_branch: str
     size_kb: int
-    pushed: date | None
     ref: str = ""
     """The tag or branch that was asked for, as the repository spells it."""
     commit: str = ""

@@ -59,7 +59,6 @@ class GitHub:
                 homepage=told.get("homepage") or "",
                 default_branch=told["default_branch"],
                 size_kb=int(told.get("size") or 0),
-                pushed=day(told.get("pushed_at")),
                 releases=attempt(self._releases),
             )
 

@@ -111,8 +111,11 @@ def requirements_of(manifest: dict[str, Any]) -> tuple[Requirement, ...]:
         return found if isinstance(found := manifest.get(name), dict) else {}
 
     notes, optional = section("peerDependenciesMeta"), section("optionalDependencies")
+    spared = {
+        name for name, note in notes.items() if isinstance(note, dict) and note.get("optional")
+    }
     peers = {
-        name: wanted for name, wanted in section("peerDependencies").items() if name not in notes
+        name: wanted for name, wanted in section("peerDependencies").items() if name not in spared
     }
     bundled = manifest.get("bundleDependencies") or manifest.get("bundledDependencies")
     found = []

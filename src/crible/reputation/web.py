@@ -176,7 +176,8 @@ class Service:
     def _refuse_failure(self, response: "httpx2.Response") -> None:
         status, headers = response.status_code, response.headers
         spent = headers.get("x-ratelimit-remaining") == "0" or "retry-after" in headers
-        if status == 429 or (status == 403 and spent):
+        # GitHub's secondary limit may show in nothing but the message.
+        if status == 429 or (status == 403 and (spent or _mentions_a_limit(response))):
             raise RateLimited(f"{self.name}'s rate limit is reached{_until(headers)}")
         if status in (404, 410, 422):
             raise NotFound(f"{self.name} answered {status}")
@@ -196,6 +197,10 @@ class Service:
             if time.monotonic() > deadline:
                 raise Unavailable(f"{self.name} took over {MAX_TRANSFER_SECONDS} s to send a reply")
             yield chunk
+
+
+def _mentions_a_limit(response: "httpx2.Response") -> bool:
+    return b"rate limit" in next(response.iter_bytes(), b"").lower()
 
 
 def _kept_reply(entry: Path) -> Reply | None:

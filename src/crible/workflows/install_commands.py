@@ -17,7 +17,11 @@ from crible.text import decode
 
 MAX_INCLUDE_DEPTH = 10
 
-_LAUNCHERS = frozenset({"sudo", "env", "command", "exec", "time", "nohup", "corepack", "cmd", "/c"})
+SHELLS = ("sh", "bash", "zsh", "dash")
+
+_PYTHONS = ("python", "py")
+_BEFORE_A_COMMAND = re.compile(r"\w+=|-|/c$|[\d.]+[smhd]?$")
+_MODULE_OPTION = re.compile(r"-[bBdEiIOPqsSuv]*m(.*)")
 _VARIABLES = {
     "pip_index_url": "index-url",
     "uv_index_url": "index-url",
@@ -46,13 +50,12 @@ class Fetch:
 
 def fetched_by(words: Sequence[str], folder: Path = Path()) -> Fetch | None:
     """None for a command that installs nothing. Paths count from `folder`."""
-    fetch, words = Fetch(), list(words)
-    while words and (_program(words[0]) in _LAUNCHERS or re.match(r"\w+=|-|/c$", words[0])):
-        name, _, value = words.pop(0).partition("=")
+    fetch = Fetch()
+    launchers, words = split_launchers(words)
+    for name, _, value in (word.partition("=") for word in launchers):
         if option := _VARIABLES.get(name.lower()):
             fetch.index_options[option] = value
-    if words and _program(words[0]) in ("python", "py") and "-m" in words[:4]:
-        words = words[words.index("-m") + 1 :]
+    words = _module_of(words)
     program = _program(words[0]) if words else ""
     for command in _table()["command"]:
         for start in command["starts"] if program in command["programs"] else ():
@@ -60,8 +63,38 @@ def fetched_by(words: Sequence[str], folder: Path = Path()) -> Fetch | None:
                 if program.startswith("uv"):
                     _prefer_uv_variables(fetch)
                 _Arguments(fetch, command, program, folder).read(rest)
+                if "xargs" in map(_program, launchers):
+                    fetch.unvettable["xargs"] = "the names come from its input"
                 return fetch
     return None
+
+
+def split_launchers(words: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The words that only start a command, such as `sudo -u x timeout 9`, and that command."""
+    table, at = _table(), 0
+    known = {*SHELLS, *_PYTHONS, *(name for each in table["command"] for name in each["programs"])}
+    while at < len(words):
+        name = _program(words[at])
+        is_a_value = at and words[at - 1].startswith("-") and name not in known
+        if name in table["runners"] and "run" in words[at + 1 : at + 2]:
+            at += 2
+        elif name in table["launchers"] or _BEFORE_A_COMMAND.match(words[at]) or is_a_value:
+            at += 1
+        else:
+            break
+    return list(words[:at]), list(words[at:])
+
+
+def _module_of(words: list[str]) -> list[str]:
+    """`python -m pip …` is `pip …`, with whatever options come first."""
+    if not words or _program(words[0]) not in _PYTHONS:
+        return words
+    for at, word in enumerate(words[1:], 1):
+        if found := _MODULE_OPTION.fullmatch(word):
+            return [*filter(None, [found[1]]), *words[at + 1 :]]
+        if not word.startswith("-") and words[at - 1] not in ("-W", "-X"):
+            break
+    return words
 
 
 def _program(word: str) -> str:
@@ -97,6 +130,7 @@ class _Arguments:
         self._fetch = fetch
         self._kind: str = command["kind"]
         self._only_options = command.get("only_options", False)
+        self._creates = command.get("creates", False)
         self._folder = folder
         self._roles = dict(_roles(self._kind))
         self._valued = set(_valued(self._kind))
@@ -139,7 +173,9 @@ class _Arguments:
         role = self._roles.get(name) or (name[2:] if name.endswith(":registry") else "")
         if not equals and words and (role or name in self._valued):
             value = words.pop(0)
-        if role == "file":
+        if name in _table()["options"][self._kind]["other_versions"]:
+            self._fetch.unvettable[name] = "it may take another version than the one that is vetted"
+        elif role == "file":
             self._requirements_file(value, depth)
         elif role in ("also", "instead"):
             self._replaced |= role == "instead"
@@ -157,7 +193,7 @@ class _Arguments:
         if self._replaced or self._only_options:
             self._fetch.program = word
         else:
-            self._add(word)
+            self._add(_initialiser(word) if self._creates else word)
 
     def _requirements_file(self, name: str, depth: int) -> None:
         path = self._folder / name
@@ -200,6 +236,13 @@ class _Arguments:
         if self._kind == "npm" and re.match(r"github:|[\w.-]+/", source):
             return parse_target(source, local=False)
         return parse_target(f"{self._kind}:{source.removeprefix('npm:')}", local=False)
+
+
+def _initialiser(word: str) -> str:
+    """The package behind `npm create NAME`."""
+    if not word.startswith("@"):
+        return f"create-{word}"
+    return re.sub(r"^(@[^/@]+)(/?)", lambda m: f"{m[1]}/create{'-' * len(m[2])}", word)
 
 
 def _repository(address: str) -> Target:

@@ -20,6 +20,9 @@ _SOURCE = (".py", ".js", ".mjs", ".cjs", ".ts", ".pyi", ".map")
 
 # RE2, because these run over whole files of any size.
 _SCRAMBLED = re2.compile(rb"_0x[0-9a-f]{4,6}\b")
+_CODING = re2.compile(rb"(?:[^\n]*\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
+_ESCAPES = "a+AAo-\\u0041"
+"""Plain text that encodings such as UTF-7 read as something else."""
 _DISGUISES = [
     (re2.compile(pattern.encode()), what)
     for pattern, what in {
@@ -50,6 +53,15 @@ def disguises(path: str, data: bytes, phase: Phase) -> Iterator[Act]:
     found = [(match, what) for pattern, what in _DISGUISES if (match := pattern.search(data))]
     if data.count(b"_0x") >= MIN_SCRAMBLED_NAMES and (match := _SCRAMBLED.search(data)):
         found.append((match, "has had its names scrambled by an obfuscator"))
+    if path.endswith(".py") and (match := _CODING.match(data)) and _rewrites_ascii(match[1]):
+        found.append((match, "declares an encoding in which Python reads other code than you do"))
     for match, what in found:
         line = data.count(b"\n", 0, match.start()) + 1
         yield Act("dynamic-code", phase, what, path, line, hidden=True)
+
+
+def _rewrites_ascii(encoding: bytes) -> bool:
+    try:
+        return _ESCAPES.encode().decode(encoding.decode(), "replace") != _ESCAPES
+    except (LookupError, UnicodeError):
+        return False  # Python would refuse the file.

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from crible.model.vetting import INSTALL_SCRIPTS
 from crible.reading.capabilities.files import PackageFiles
+from crible.reading.capabilities.values import PACKAGE
 
 MAX_EXPORT_DEPTH = 8
 
@@ -163,6 +164,17 @@ def _npm_exports(files: PackageFiles) -> list[str]:
     # Node falls back on index.js, and a repository holds sources where a release holds builds.
     found = found or [path for name in ("index", "src/index") if (path := files.node_file(name))]
     return [path for path in dict.fromkeys(found) if not path.endswith((".json", ".css", ".d.ts"))]
+
+
+def private_imports(files: PackageFiles, name: str) -> Iterator[str]:
+    """What a name such as `#config` stands for, by the manifest's `imports`."""
+    for key, targets in _section(_table(files, "package.json"), "imports").items():
+        start, star, end = key.partition("*")
+        if name == key or (star and name.startswith(start) and name.endswith(end)):
+            for target in _export_paths(targets, 0):
+                target = target.replace("*", name.removeprefix(start).removesuffix(end))
+                if not target.startswith("#"):
+                    yield PACKAGE + target[1:] if target.startswith("./") else target
 
 
 def _export_paths(exports: Any, depth: int) -> Iterator[str]:

@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from crible.model.source import SourceFile
 from crible.reading.capabilities import effects, texts
+from crible.reading.capabilities.entries import private_imports
 from crible.reading.capabilities.journal import Spot
 from crible.reading.capabilities.reader import RESULT, Reader
 from crible.reading.capabilities.values import (
@@ -54,7 +55,17 @@ class JavaScriptReader(Reader):
     def exports(self) -> Value:
         return self._module.names["exports"]
 
+    def source(self, node: Node | None) -> str:
+        """A name may be spelled with escapes, which hides it from a search."""
+        written = super().source(node)
+        escaped = node is not None and "\\u" in written and "identifier" in node.type
+        return texts.unescaped(written) if escaped else written
+
     def load(self, name: str, spot: Spot) -> Value:
+        if name.startswith("#"):
+            return either(
+                [self.load(each, spot) for each in private_imports(self.walk.files, name)]
+            )
         if name.startswith(PACKAGE):
             wanted = name.removeprefix(PACKAGE).lstrip("/")
         elif name.startswith("."):

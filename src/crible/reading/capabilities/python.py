@@ -12,6 +12,7 @@ from crible.reading.capabilities.journal import Spot
 from crible.reading.capabilities.python_imports import imported
 from crible.reading.capabilities.reader import RESULT, Reader
 from crible.reading.capabilities.values import (
+    DECODED,
     PACKAGE,
     UNKNOWN,
     Arguments,
@@ -193,7 +194,14 @@ class PythonReader(Reader):
                 self._bind(part, item, scope)
 
     def _as(self, node: Node, scope: Namespace) -> Value:
-        self._bind(node.child_by_field_name("alias"), self.value(node.named_child(0), scope), scope)
+        value = self.value(node.named_child(0), scope)
+        self._bind(node.child_by_field_name("alias"), value, scope)
+        return value
+
+    def _with(self, node: Node, scope: Namespace) -> Value:
+        context = Value(objects=self.part(node, "value", scope).objects)
+        for name in ("__enter__", "__exit__", "__aenter__", "__aexit__"):
+            self.call(self.member(context, name, node), Arguments(), node, scope, context)
         return UNKNOWN
 
     def _for(self, node: Node, scope: Namespace) -> Value:
@@ -257,6 +265,8 @@ class PythonReader(Reader):
             return joined(terms, "/")
         if operator == "%":
             return texts.filled(terms[0], terms[1].items.values if terms[1].items else terms[1:])
+        if operator == "^":  # The simplest cipher.
+            return derived(terms).marked(DECODED)
         return either(terms) if operator == "|" else derived(terms)
 
     def _conditional(self, node: Node, scope: Namespace) -> Value:
@@ -306,6 +316,7 @@ class PythonReader(Reader):
         "if_statement": _if,
         "global_statement": _global,
         "as_pattern": _as,
+        "with_item": _with,
         "for_statement": _for,
         "for_in_clause": _for,
         **dict.fromkeys(("assignment", "augmented_assignment", "named_expression"), _assign),

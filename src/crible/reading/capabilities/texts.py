@@ -20,7 +20,9 @@ from crible.reading.capabilities.values import (
     text,
 )
 
-_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|[0-3]?[0-7]{1,2}|.)", re.DOTALL)
+_ESCAPE = re.compile(
+    r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|u\{[0-9a-fA-F]{1,5}\}|[0-3]?[0-7]{1,2}|.)", re.DOTALL
+)
 _SIMPLE_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": "", "\\": "\\", "'": "'", '"': '"'}
 _SLOT = re.compile(r"%[sdr]|\{\w*\}")
 _UNCHANGED = frozenset(
@@ -38,7 +40,7 @@ def unescaped(written: str) -> str:
 def _character(escape: re.Match[str]) -> str:
     code = escape[1]
     if len(code) > 1 and code[0] in "xu":
-        return chr(int(code[1:], 16))
+        return chr(int(code[1:].strip("{}"), 16))
     return chr(int(code, 8)) if code[0] in "01234567" else _SIMPLE_ESCAPES.get(code, escape[0])
 
 

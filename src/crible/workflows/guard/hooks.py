@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Collection, Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from crible.errors import InvalidInput
 from crible.model.vetting import Verdict
 from crible.reading.command_lines import simple_commands
-from crible.workflows.install_commands import Fetch, fetched_by
+from crible.workflows.install_commands import SHELLS, Fetch, fetched_by, split_launchers
 
 if TYPE_CHECKING:
     from crible.workflows.init import Edit
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 HOOK_SECONDS = 300
 MAX_NESTED_SHELLS = 5
 
-_SHELLS = ("sh", "bash", "zsh", "dash")
+_SUBSTITUTION = re.compile(r"\$\(([^()]*)\)")
 _KEYWORDS = ("if", "then", "else", "elif", "do", "while", "until", "!", "{")
 
 
@@ -86,10 +87,17 @@ def fetches_of(words: list[str], folder: Path, depth: int = 0) -> Iterator[Fetch
         yield fetch
         if fetch.program and depth < MAX_NESTED_SHELLS:
             yield from fetches_of([fetch.program, *fetch.arguments], folder, depth + 1)
-    elif depth < MAX_NESTED_SHELLS and any(os.path.basename(w) in _SHELLS for w in words[:2]):
-        for flag, script in pairwise(words):
-            if flag.startswith("-") and flag.endswith("c"):
-                yield from fetches_in(script, folder, depth + 1)
+    elif depth < MAX_NESTED_SHELLS:
+        for script in _scripts_in(split_launchers(words)[1]):
+            yield from fetches_in(script, folder, depth + 1)
+
+
+def _scripts_in(words: list[str]) -> list[str]:
+    if words[:1] == ["eval"]:
+        return [" ".join(words[1:])]
+    if any(os.path.basename(word) in SHELLS for word in words[:2]):
+        return [script for flag, script in pairwise(words) if re.fullmatch(r"-\w*c", flag)]
+    return [script for word in words for script in _SUBSTITUTION.findall(word)]
 
 
 def answer(assistant: str, verdict: Verdict, reason: str) -> dict[str, Any]:

@@ -2,9 +2,11 @@
 
 import shlex
 from dataclasses import dataclass, replace
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
+from crible.ecosystems.versions import is_valid
 from crible.errors import CribleError, InvalidInput, NotFound
 from crible.jsonc import parse_jsonc
 from crible.masking import MASK, mask_arguments, mask_named
@@ -27,6 +29,8 @@ from crible.workflows.vet.subject import Subject
 from crible.workflows.vet.vetting import collect, judged
 
 MAX_SETTINGS_BYTES = 16 * 1024**2
+_UNPINNED_RULE = "AGENT-013"
+"""`mcp-pinned` asks the same, and also sees through wrappers such as `cmd /c`."""
 STAND_IN = "not-a-real-secret"
 
 SETTINGS = Question(
@@ -37,6 +41,12 @@ SECRETS = Question(
     "VET-053",
     "A server is given a secret in the clear",
     "Pass it through an environment variable that the editor fills in, and replace it.",
+)
+PINNED = Question(
+    "mcp-pinned",
+    "VET-055",
+    "A server's package has no fixed version",
+    "Name an exact version: each start may fetch a new release, which runs with your rights.",
 )
 PACKAGE = Question("mcp-package", "VET-054", "A server is no package", "Vet its source.")
 
@@ -82,9 +92,11 @@ def _servers(source: SourceFile) -> list[Server]:
     top = _object(document)
     places = [top, _object(top.get("mcp")), *map(_object, _object(top.get("projects")).values())]
     keys = ("mcpServers", "servers", "context_servers")
-    listed = {
-        n: entry for place in places for k in keys for n, entry in _object(place.get(k)).items()
-    }
+    listed: dict[str, object] = {}
+    for name, entry in (pair for p in places for k in keys for pair in _object(p.get(k)).items()):
+        # Two projects may each have a server of their own under one name.
+        labels = chain([name], (f"{name} #{n}" for n in count(2)))
+        listed[next(label for label in labels if listed.get(label, entry) == entry)] = entry
     if not listed:
         raise InvalidInput(f"{source.path} lists no server under `mcpServers` or `servers`")
     return [_server(name, _object(entry)) for name, entry in listed.items()]
@@ -108,12 +120,13 @@ def _object(value: object) -> dict[str, Any]:
 
 def _flagged(source: SourceFile) -> list[Finding]:
     found = ConfigRules(load_rules()).check(source, "mcp").findings + check_secrets(source)
+    found = [finding for finding in found if finding.rule_id != _UNPINNED_RULE]
     return sorted(fingerprinted(presentable(found, source.text)), key=worst_first)
 
 
 def _settings_check(flagged: list[Finding]) -> Check:
     if not flagged:
-        return SETTINGS.ok("versions are pinned, with no secret and no broad mount")
+        return SETTINGS.ok("no secret, no broad mount and no unsafe command")
     lines: dict[str, list[str]] = {}
     for finding in flagged:
         lines.setdefault(finding.title, []).append(str(finding.line_start))
@@ -128,6 +141,8 @@ def _add_server(vetting: Vetting, server: Server, path: Path, sources: Sources) 
     checks, subjects = _secrets(server), []
     acts: list[Act] = []
     for target in fetch.targets if fetch else []:
+        if target.kind != "local" and not _is_pinned(target):
+            checks.append(PINNED.concern(f"{target} has no fixed version"))
         subjects.append(_add_package(vetting, server, target, sources, acts))
     if reason := _why_not_a_package(server, fetch):
         checks.append(PACKAGE.unavailable(reason))
@@ -161,6 +176,10 @@ def _add_package(
     vetting.warnings += own.warnings
     acts += [act for capability in own.capabilities for act in capability.evidence]
     return collected.new
+
+
+def _is_pinned(target: Target) -> bool:
+    return is_valid(target.ecosystem, target.version) if target.ecosystem else bool(target.version)
 
 
 def _secrets(server: Server) -> list[Check]:
