@@ -93,9 +93,11 @@ class Tables:
     def _name_first_process(self, pid: int) -> None:
         for table in self.values:
             for column in set(self._columns(table)).intersection(_PID_COLUMNS):
+                # crible: ignore the names are the schema's own
                 self._connection.execute(
                     f"UPDATE {table} SET {column} = ? WHERE {column} = ?", (pid, UNKNOWN_PID)
                 )
 
     def _read_columns(self, table: str) -> list[str]:
-        return [row[1] for row in self._connection.execute(f"PRAGMA table_info({table})")]
+        rows = self._connection.execute("SELECT name FROM pragma_table_info(?)", (table,))
+        return [name for (name,) in rows]
