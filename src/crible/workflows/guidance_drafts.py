@@ -71,12 +71,13 @@ def rehearse(ledger: Ledger, draft: Draft, file_name: str, sample: str) -> Rehea
 
 
 def scan_sample(
-    rules: RuleSet, tried: Collection[str], file_name: str, sample: str
+    rules: RuleSet, tried: Collection[str], file_name: str, sample: str, language: str | None = None
 ) -> Sampling | None:
+    """`language` is for a file whose name does not say."""
     if not arguments.text("sample", sample, MAX_CONTENT_CHARS):
         return None
     file_name = arguments.text("file_name", file_name, MAX_FILE_NAME_CHARS, required=True).strip()
-    result = scan_texts({file_name: sample}, rules)
+    result = scan_texts({file_name: sample}, rules, language)
     gaps = list(result.gaps)
     if not result.stats["source_files"] + result.stats["config_files"]:
         gaps.append(Gap(file_name, "this name is of no known language: only text rules ran"))

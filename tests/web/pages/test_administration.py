@@ -67,14 +67,23 @@ def test_a_text_that_does_not_load_or_a_taken_name_never_replaces_what_is_stored
     assert "TEAM-CL-01" in read(admin.get("/admin/checklists/company")).text
 
 
-def test_a_built_in_rule_is_tried_and_switched_off_and_stays_listed(site, admin):
-    page = read(admin.get("/admin/rules/PY-004"))
+@pytest.mark.parametrize("rule", ["PY-004", "DOCKER-001", "K8S-001"])
+def test_a_built_in_rule_opens_with_an_example_that_it_flags(admin, rule):
+    page = read(admin.get(f"/admin/rules/{rule}"))
     example = {name: typed(page, name) for name in ("file_name", "sample")}
-    assert "1 match in the sample" in read(admin.submit("/admin/rules/PY-004", **example)).text
+
+    tried = read(admin.submit(f"/admin/rules/{rule}", **example))
+
+    assert tried.one(id="result").text.startswith("1 match in the sample")
+
+
+def test_a_built_in_rule_that_is_switched_off_stays_listed(site, admin):
+    code = typed(read(admin.get("/admin/rules/PY-004")), "sample")
+    assert "PY-004" in leads(site, code)
 
     admin.submit("/admin/guidance/rule/switch", name="PY-004", on="false")
 
-    assert "PY-004" not in leads(site, example["sample"])
+    assert "PY-004" not in leads(site, code)
     listed = read(admin.get("/admin/rules?show=off")).one("tbody").one("tr")
     assert listed.attributes["id"] == "PY-004"
     assert listed.one(role="switch").attributes["aria-checked"] == "false"

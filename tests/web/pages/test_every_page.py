@@ -131,6 +131,18 @@ def test_working_alone_needs_no_account_and_offers_none(clock):
     assert pages["/"].one("pre").text == "crible scan --save"
 
 
+def test_every_cookie_of_an_https_site_is_secure(clock):
+    with serving(clock, public_url="https://crible.example") as site:
+        browser = site.browser()
+        responses = [
+            browser.submit("/sign-out"),
+            browser.get("/preferences?language=fr&theme=dark"),
+        ]
+
+    cookies = [cookie for each in responses for cookie in each.headers.get_list("set-cookie")]
+    assert ["Secure" in cookie for cookie in cookies] == [True] * 3
+
+
 def test_what_a_page_loads_is_served_and_may_be_kept(site):
     browser = site.browser()
     page = document(browser.get("/sign-in"))

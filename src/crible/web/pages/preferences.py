@@ -1,21 +1,23 @@
 """Language and theme. They belong to a browser, so they work before signing in too."""
 
-from fastapi import APIRouter, Response
+from datetime import timedelta
 
-from crible.web.pages.drawing.languages import LANGUAGE_COOKIE, LANGUAGES
-from crible.web.pages.drawing.rendering import THEME_COOKIE, THEMES, see
+from fastapi import APIRouter, Request, Response
+
+from crible.web.cookies import set_cookie
+from crible.web.pages.drawing.languages import LANGUAGES
+from crible.web.pages.drawing.rendering import THEMES, see
 from crible.web.visitors import safe_next
 
-_KEPT_SECONDS = 365 * 24 * 3600
+_KEPT = timedelta(days=365)
 
 router = APIRouter()
 
 
 @router.get("/preferences")
-def choose(language: str = "", theme: str = "", next: str = "/") -> Response:
-    response = see(safe_next(next))
+def choose(request: Request, language: str = "", theme: str = "", next: str = "/") -> Response:
     if language in LANGUAGES:
-        response.set_cookie(LANGUAGE_COOKIE, language, _KEPT_SECONDS, httponly=True)
+        set_cookie(request, "language", language, _KEPT)
     if theme in THEMES:
-        response.set_cookie(THEME_COOKIE, theme, _KEPT_SECONDS, httponly=True)
-    return response
+        set_cookie(request, "theme", theme, _KEPT)
+    return see(safe_next(next))

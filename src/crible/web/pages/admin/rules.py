@@ -26,7 +26,7 @@ def rule_page(request: Request, service: Served, _: Admin, rule_id: str) -> Resp
         request,
         service,
         rule,
-        file_name=(example and example_path(rule, example)) or "",
+        file_name=(example and example_path(rule, example)) or "example",
         sample=example.text if example else "",
     )
 
@@ -43,8 +43,9 @@ def try_rule(
     rules = _every_rule(service)
     rule = find_rule(rules, rule_id)
     typed = {"file_name": file_name, "sample": sample}
+    language = rule.languages[0] if rule.engine == "config" else None
     try:
-        sampling = scan_sample(rules, {rule.id}, file_name, sample)
+        sampling = scan_sample(rules, {rule.id}, file_name, sample, language)
     except InvalidInput as error:
         return _page(request, service, rule, refused=error, **typed)
     return _page(request, service, rule, sampling=sampling, **typed)

@@ -12,8 +12,9 @@ from babel import Locale, dates, numbers, units
 from babel.messages import mofile, pofile
 from fastapi import Request
 
+from crible.web.cookies import read_cookie
+
 LANGUAGES = {"en": "English", "fr": "Français"}
-LANGUAGE_COOKIE = "crible_language"
 LOCALES = Path(__file__).parents[2] / "locales"
 
 _ACCEPTED = re.compile(r"([a-z]+)[\w-]*\s*(?:;\s*q=([01](?:\.\d*)?))?")
@@ -26,7 +27,7 @@ def translatable(message: str) -> str:
 
 def language_of(request: Request) -> str:
     """The person's choice, else the one that their browser likes best, else English."""
-    if (chosen := request.cookies.get(LANGUAGE_COOKIE, "")) in LANGUAGES:
+    if (chosen := read_cookie(request, "language")) in LANGUAGES:
         return chosen
     accepted = _ACCEPTED.findall(request.headers.get("accept-language", "").lower())
     ranked = sorted(accepted, key=lambda pair: -float(pair[1] or 1))

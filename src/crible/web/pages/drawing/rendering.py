@@ -9,6 +9,7 @@ from babel import Locale
 from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from starlette.types import Receive, Scope, Send
 
 from crible.accounts import enrollment
 from crible.accounts.sight import Person
@@ -17,6 +18,7 @@ from crible.model import tracking
 from crible.model.finding import KINDS
 from crible.model.severity import SEVERITIES
 from crible.text import shorten
+from crible.web.cookies import read_cookie, set_cookie
 from crible.web.pages.drawing import charts, markup
 from crible.web.pages.drawing.addresses import address, varied
 from crible.web.pages.drawing.assets import asset
@@ -28,10 +30,8 @@ from crible.workflows.overview import count_proposals
 
 TEMPLATES = Path(__file__).parents[2] / "templates"
 THEMES = ("system", "light", "dark")
-THEME_COOKIE = "crible_theme"
 
-_NOTICE_COOKIE = "crible_notice"
-_NOTICE_SECONDS = 60
+_NOTICE_LASTS = timedelta(minutes=1)
 
 
 def render(
@@ -57,8 +57,10 @@ def render_bare(
 ) -> HTMLResponse:
     """Asks nothing of the ledger, so that it works while that is down."""
     language, service = language_of(request), service_of(request)
-    notice, _, number = request.cookies.get(_NOTICE_COOKIE, "").partition(".")
-    theme = request.cookies.get(THEME_COOKIE)
+    notice, _, number = read_cookie(request, "notice").partition(".")
+    if notice:
+        set_cookie(request, "notice", "")
+    theme = read_cookie(request, "theme")
     shared = {
         "language": language,
         "theme": theme if theme in THEMES else THEMES[0],
@@ -78,22 +80,28 @@ def render_bare(
         "list_anchor": "",
     }
     page = _environment(language).get_template(f"{template}.html").render(shared | values)
-    response = HTMLResponse(
+    return HTMLResponse(
         markup.spelled_out(page),
         status or (400 if refused else 200),
         {"Content-Language": language},
     )
-    if notice:
-        response.delete_cookie(_NOTICE_COOKIE)
-    return response
 
 
 def see(path: str, notice: str = "", number: int = 0) -> RedirectResponse:
     """`notice` names a sentence of `parts/notices.html`: no text travels to the next page."""
-    response = RedirectResponse(path, 303)
-    if notice:
-        response.set_cookie(_NOTICE_COOKIE, f"{notice}.{number}", _NOTICE_SECONDS, httponly=True)
-    return response
+    return _WithNotice(path, f"{notice}.{number}") if notice else RedirectResponse(path, 303)
+
+
+class _WithNotice(RedirectResponse):
+    """Its cookie is set as it is sent, since only the request says whether the site is HTTPS."""
+
+    def __init__(self, path: str, notice: str) -> None:
+        super().__init__(path, 303)
+        self._notice = notice
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        set_cookie(Request(scope), "notice", self._notice, _NOTICE_LASTS)
+        await super().__call__(scope, receive, send)
 
 
 def _frame(service: Service, person: Person | None) -> dict[str, Any]:
