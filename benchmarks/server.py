@@ -40,11 +40,12 @@ from crible.workflows.save_result import save_result
 FINDINGS = 50
 SCANS = 20
 CLIENTS = 50
+WARM_UPS = 6
 SAMPLES = 20
 GATE = "/api/v1/projects/service-{n}/gate"
 PAGES = (
     *("/", "/projects/service-{n}", "/findings", "/findings?project=service-{n}"),
-    *("/findings?search=module_3", "/findings/F-{n}", "/proposals", "/expiring", "/reports"),
+    *("/findings?q=module_3", "/findings/F-{n}", "/proposals", "/expiring?days=90", "/reports"),
     *("/reports/R-{n}", "/exposure?q=package-7", "/tokens", "/account"),
     *(f"/admin/{page}" for page in ("users", "tokens", "enrollment", "rules", "checklists")),
     *(f"/admin/{page}" for page in ("standards", "report-language", "advisories", "webhook")),
@@ -157,13 +158,17 @@ def p95(values):
     return statistics.quantiles(values, n=20, method="inclusive")[-1]
 
 
-def unloaded(client, card):
+def unloaded(client, replicas, card):
     floor = statistics.median(client.milliseconds("/readyz") for _ in range(SAMPLES))
     card.note("the peer, /readyz (a bare route with two queries)", f"{floor:.1f} ms")
     for path in (GATE, *PAGES):
-        times = [client.milliseconds(path) for _ in range(SAMPLES + 6)][6:]
-        ratio = statistics.median(times) / floor
-        card.at_most(f"p95 of {path} (median {ratio:.0f}x the peer)", p95(times), 200, "ms")
+        for _ in range(WARM_UPS):
+            client.milliseconds(path)
+        before = sum(replica.cpu_ms() for replica in replicas)
+        times = [client.milliseconds(path) for _ in range(SAMPLES)]
+        cpu = (sum(replica.cpu_ms() for replica in replicas) - before) / SAMPLES
+        cost = f"median {statistics.median(times) / floor:.0f}x the peer, {cpu:.0f} worker CPU ms"
+        card.at_most(f"p95 of {path} ({cost})", p95(times), 200, "ms")
 
 
 def loaded(clients, replicas, seconds, card):
@@ -222,7 +227,7 @@ def main():
             replica.wait_until_ready()
         headers = credentials(ledger)
         clients = [Client(replicas, headers, given.projects, seed) for seed in range(CLIENTS)]
-        unloaded(clients[0], card)
+        unloaded(clients[0], replicas, card)
         loaded(clients, replicas, given.seconds, card)
         crashes(clients, replicas, postgres, ledger, given.seconds, card)
     sys.exit(card.status)

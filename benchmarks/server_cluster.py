@@ -87,6 +87,10 @@ class Replica:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(status.partition("VmHWM:")[2].split()[0]) / 1024
 
+    def cpu_ms(self):
+        user, system = Path(f"/proc/{self.process.pid}/stat").read_text().split()[13:15]
+        return 1000 * (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
     def kill(self):
         self.process.kill()
         self.process.wait()

@@ -154,8 +154,8 @@ def cheap_hashes():
 
 
 @contextmanager
-def serving(clock, live=False, local=False, **changed):
-    settings = replace(load_settings(), **changed)
+def serving(clock, live=False, local=False, settings=None, **changed):
+    settings = replace(settings or load_settings(), **changed)
     with cheap_hashes(), open_ledger(settings, clock) as ledger, ExitStack() as stack:
         yield Site(Service.of(settings, ledger, local), clock, stack, live)
 

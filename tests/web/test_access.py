@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, replace
+from functools import partial
 
 import pytest
 from fastapi.routing import iter_route_contexts
@@ -11,12 +12,14 @@ from crible.accounts import tokens, users
 from crible.accounts.sight import SHELL
 from crible.mcp_server import catalog, prompts, resources
 from crible.model.caller import LOCAL
+from crible.settings import Settings
 from crible.workflows.findings import propose_status
 from crible.workflows.projects import read_audit_log
+from tests.ledger.databases import Clock
 from tests.ledger.shop import REASON, Shop, vulnerable
 from tests.web import access
 from tests.web.access import ADMIN, ANYONE, PERSON, TOKEN, TRIAGER, UNRESTRICTED
-from tests.web.serving import Mcp
+from tests.web.serving import Mcp, serving
 
 OWN, OTHER, MISSING = "shop", "vault", "ghost"
 SAMPLES = {"domain": "company", "slug": "django", "kind": "rule", "rule_id": "PY-101"}
@@ -47,27 +50,48 @@ KINDS = {
 }
 
 
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """One server for all the walks, since starting it costs more than one of them."""
+    settings = Settings(home=str(tmp_path_factory.mktemp("walked")), offline=True)
+    with serving(Clock(), settings=settings) as started:
+        started.user("boss", admin=True)
+        started.ids = {
+            MISSING: {"report_id": "R-777", "finding_id": "F-777", "proposal_id": "P-777"}
+        }
+        for project in (OWN, OTHER):
+            scan = vulnerable("GHSA-aaaa", path=f"{project}/requirements.txt")
+            scan.findings[0] = replace(scan.findings[0], title=f"A flaw of {project}")
+            saved = Shop(started.ledger).save(scan, project=project, summary=f"Of {project}.")
+            started.ids[project] = {
+                "report_id": saved.report_id,
+                "finding_id": saved.findings[0].id,
+            }
+        yield started
+
+
 def client_of(site, kind):
+    """The kind is also the name of its user, and the label of its token."""
     roles = {} if "no role" in kind else {OWN: "viewer" if kind == "viewer" else "triager"}
-    site.user("boss", admin=True)
-    site.user("sam", admin="admin" in kind, **roles)
+    site.user(kind, admin="admin" in kind, **roles)
+    issued = tokens.create_token(
+        site.ledger, SHELL, kind, [OWN] if kind == "restricted token" else None
+    )
     match kind:
         case "no token":
             client = site.client()
         case "unknown token":
             client = site.client(tokens.PREFIX + "0" * 64)
-        case "restricted token":
-            client = site.client(site.token(projects=[OWN]))
-        case "unrestricted token" | "revoked token" | "expired token":
-            client = site.client(site.token())
+        case "restricted token" | "unrestricted token" | "revoked token" | "expired token":
+            client = site.client(issued.secret)
         case _:
             client = (
-                site.client(site.personal_token("sam")) if "token" in kind else site.browser("sam")
+                site.client(site.personal_token(kind)) if "token" in kind else site.browser(kind)
             )
     if "disabled" in kind:
-        users.set_disabled(site.ledger, SHELL, "sam", True)
+        users.set_disabled(site.ledger, SHELL, kind, True)
     if "revoked" in kind:
-        tokens.revoke_token(site.ledger, SHELL, 1)
+        tokens.revoke_token(site.ledger, SHELL, issued.token.id)
     if "expired" in kind:
         site.clock.advance(days=tokens.DEFAULT_TOKEN_DAYS)
     return client
@@ -75,13 +99,9 @@ def client_of(site, kind):
 
 class Walk:
     def __init__(self, site, kind):
-        self.site, self.kind = site, KINDS[kind]
-        self.ids = {MISSING: {"report_id": "R-777", "finding_id": "F-777", "proposal_id": "P-777"}}
+        self.site, self.kind, self.ids = site, KINDS[kind], site.ids
+        site.clock.advance(hours=1)  # Past the limits that earlier walks have used up.
         for project in (OWN, OTHER):
-            scan = vulnerable("GHSA-aaaa", path=f"{project}/requirements.txt")
-            scan.findings[0] = replace(scan.findings[0], title=f"A flaw of {project}")
-            saved = Shop(site.ledger).save(scan, project=project, summary=f"Of {project}.")
-            self.ids[project] = {"report_id": saved.report_id, "finding_id": saved.findings[0].id}
             self.propose(project)
         self.client = client_of(site, kind)
         self.mcp = Mcp(self.client)
@@ -181,15 +201,15 @@ def test_every_route_tool_prompt_and_resource_has_an_entry(site):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_caller_gets_what_its_entries_say_and_no_more(site, kind):
-    walk = Walk(site, kind)
+    walk, decisions = Walk(site, kind), partial(read_audit_log, action="decision.made")
+    before = decisions(site.ledger, LOCAL).total
     if walk.kind.bad_token:
         assert walk.mcp.post("tools/list").status_code == 401
     else:
         walk_mcp(walk)
     for name, entry in access.ROUTES.items():
         walk.check(name, entry, walk.route)
-    decided = read_audit_log(site.ledger, LOCAL, action="decision.made").total
-    assert bool(decided) == (TRIAGER in walk.kind.counts_as)
+    assert (decisions(site.ledger, LOCAL).total > before) == (TRIAGER in walk.kind.counts_as)
 
 
 def walk_mcp(walk):
