@@ -125,7 +125,7 @@ def test_results_depend_neither_on_jobs_nor_on_file_order():
     ("statement", "reason"),
     [
         ("a = " + "[" * 150 + "a" + "]" * 150, "nested over"),
-        ("\n    ".join(["a = a" + " - 1" * 300] * 220), "steps"),
+        ("\n    ".join(["a = a" + " - 1" * 300] * 110), "steps"),
     ],
     ids=["deep", "long"],
 )
@@ -152,8 +152,8 @@ def test_long_chains_are_no_nesting():
 
 
 def test_a_long_chain_of_calls_is_followed():
-    links = "".join(f"def f{n}(a):\n    f{n + 1}(a)\n" for n in range(9))
-    text = f"{links}def f9(a):\n    eval(a)\ndef show():\n    f0(request.data)\n"
+    links = "".join(f"def f{n}(a):\n    f{n + 1}(a)\n" for n in range(6))
+    text = f"{links}def f6(a):\n    eval(a)\ndef show():\n    f0(request.data)\n"
     assert [finding.confidence for finding in follow({"chain.py": text}).findings] == ["high"]
 
 

@@ -2,7 +2,7 @@
 
 MAX_NESTING = 120
 """Levels of syntax in one function. Chains of one operator, and of `else if`, count as one."""
-MAX_STEPS = 60_000
+MAX_STEPS = 30_000
 """Nodes evaluated from one starting function, its callees included."""
 MAX_REFINEMENTS = 8
 """Runs of one starting function. Each follows one more level of the calls that feed its sinks."""
@@ -10,11 +10,11 @@ MAX_IDLE_STEPS = 1_500
 """Past this many steps in all, no further run is made, unless untrusted data is in sight."""
 MAX_TRACING_STEPS = 12_000
 """The same, where some is."""
-MAX_FILE_STEPS = 100_000
+MAX_FILE_STEPS = 60_000
 """Past this many steps from the starting points of one file, each gets its first run only."""
 SMALL_FUNCTION_BYTES = 600
 MAX_CALL_DEPTH = 40
-MAX_CALLER_LEVELS = 12
+MAX_CALLER_LEVELS = 7
 """How far callers are followed, upward from a sink."""
 MAX_STORED_DEPTH = 3
 """Fields and globals whose value is worked out from other ones that functions write."""
@@ -36,6 +36,10 @@ MAX_TYPES = 4
 MAX_TYPE_CHARS = 160
 MAX_TEXT_CHARS = 2_000
 MAX_SETTING_LINES = 8
+MAX_UNFOLLOWED_FLAWS = 3
+"""More, from one starting point, say that it was too large to follow rather than flawed."""
+MAX_MINOR_DEPTH = 3
+"""Calls between a source and a minor sink, for that to be reported."""
 MAX_SHOWN_STEPS = 16
 
 

@@ -31,6 +31,7 @@ def writers_of(files: Files, family: str, path: str, owner: str, name: str) -> l
     """The pieces, other than its own declaration, whose text may assign a variable or change it."""
     outline, data = files.outline(path), files.data(path)
     members = outline.classes[owner].members if owner else outline.names
+    constructors = members.get(CONSTRUCTOR, ())  # In old JavaScript, they stand outside the class.
     needs_dot = owner and family != "java"
     mentions = list(occurrences(data, name))
     writes = [
@@ -40,7 +41,7 @@ def writers_of(files: Files, family: str, path: str, owner: str, name: str) -> l
     ]
     found = {outline.piece_at(at) for at in writes}
     if family == "javascript":  # `constructor(private name: Type)` assigns it.
-        found |= {outline.piece_at(at) for at, _ in mentions} & set(members.get(CONSTRUCTOR, ()))
+        found |= {outline.piece_at(at) for at, _ in mentions} & set(constructors)
         templates = [path, *outline.templates] if TEMPLATE in members else []
         if any(f')]="{name}'.encode() in files.data(one) for one in templates):
             found.update(members[TEMPLATE])
@@ -49,5 +50,5 @@ def writers_of(files: Files, family: str, path: str, owner: str, name: str) -> l
         for number in found
         if number is not None and number not in members.get(name, ())
         if outline.pieces[number].role != "script"
-        if not owner or outline.pieces[number].owner == owner
+        if not owner or outline.pieces[number].owner == owner or number in constructors
     )

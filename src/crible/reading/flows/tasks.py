@@ -1,5 +1,6 @@
 """One step of the search: analyse the functions of one file that use certain words."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +12,12 @@ from crible.reading.flows.analysis.marks import ASSUMED, UNFOLLOWED, Kind, Trail
 from crible.reading.flows.analysis.runs import Analysis
 from crible.reading.flows.files import Files, Shelf
 from crible.reading.flows.form import THIS, FunctionId, calls_in, dotted
-from crible.reading.flows.limits import MAX_LEAD_ROUTE, MAX_WANTED_ROUTE
+from crible.reading.flows.limits import (
+    MAX_LEAD_ROUTE,
+    MAX_MINOR_DEPTH,
+    MAX_UNFOLLOWED_FLAWS,
+    MAX_WANTED_ROUTE,
+)
 from crible.reading.flows.models import Models
 from crible.reading.flows.reports import Report, Sighting, Steps, Task, Way
 from crible.reading.flows.starts import is_unrelated, starting_points
@@ -20,18 +26,22 @@ from crible.reading.syntax import anchor, parse
 RECURSION_LIMIT = 20_000
 """Calls between Python functions use no C stack, and the analysis has limits of its own."""
 
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
 MIN_VENDORED_BYTES = 50_000
 _VENDOR_FOLDERS = frozenset({"vendor", "vendors", "third_party", "third-party", "bower_components"})
 
 
 @contextmanager
-def _deep_recursion() -> Iterator[None]:
-    before = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(before, RECURSION_LIMIT))
+def _roomy_interpreter() -> Iterator[None]:
+    """The analysis recurses deeply, and makes small objects faster than collecting them pays."""
+    limit, thresholds = sys.getrecursionlimit(), gc.get_threshold()
+    sys.setrecursionlimit(max(limit, RECURSION_LIMIT))
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     try:
         yield
     finally:
-        sys.setrecursionlimit(before)
+        sys.setrecursionlimit(limit)
+        gc.set_threshold(*thresholds)
 
 
 def perform(shelf: Shelf, family: str, models: Models, task: Task) -> Report:
@@ -42,12 +52,14 @@ def perform(shelf: Shelf, family: str, models: Models, task: Task) -> Report:
             [(path, "data flows are not followed in a vendored library")] if task.at_sinks else []
         )
         return report
-    with _deep_recursion():
+    with _roomy_interpreter():
         for pieces, focus in starting_points(files, models, task, report):
             if not task.at_sinks and is_unrelated(analysis.symbols, path, pieces[0], focus):
                 continue
             run, excess = analysis.explore(path, pieces, focus)
-            for arrival in (*run.arrivals, *run.unchecked.values()):
+            arrivals, is_blurred = _credible(run)
+            excess = excess or ("too many calls" if is_blurred else "")
+            for arrival in arrivals:
                 _note_arrival(report, arrival, focus.is_provisional)
             report.called |= _called_from_outside(run)
             report.dead |= _dead_sinks(run, models)
@@ -79,6 +91,22 @@ def _dead_sinks(run: Run, models: Models) -> set[tuple[str, int]]:
         for call in calls_in(branch)
         if dotted(call).rpartition(".")[2] in models.triggers
     }
+
+
+def _credible(run: Run) -> tuple[list[Arrival], bool]:
+    """The arrivals, less far-fetched flaws. Says whether any were dropped for lack of following."""
+    flaws = [one for one in run.arrivals if one.outcome == "flaw"]
+    followed = {(one.path, one.site) for one in flaws if _caveat(one) != "unfollowed"}
+    is_blurred = len({(one.path, one.site) for one in flaws} - followed) > MAX_UNFOLLOWED_FLAWS
+
+    def is_far_fetched(one: Arrival) -> bool:
+        is_remote = one.is_minor and len(one.through) > MAX_MINOR_DEPTH
+        return one.outcome == "flaw" and (
+            is_remote or (is_blurred and _caveat(one) == "unfollowed")
+        )
+
+    kept = [one._replace(outcome="open") if is_far_fetched(one) else one for one in run.arrivals]
+    return [*kept, *run.unchecked.values()], is_blurred
 
 
 def _note_arrival(report: Report, arrival: Arrival, is_provisional: bool) -> None:

@@ -9,7 +9,7 @@ from crible.model.gap import Gap
 from crible.model.result import Evidence
 from crible.model.severity import RANK
 from crible.reading.file_roles import is_test_path
-from crible.reading.flows.limits import MAX_SHOWN_STEPS
+from crible.reading.flows.limits import MAX_SETTING_LINES, MAX_SHOWN_STEPS
 from crible.reading.flows.reports import FunctionId, Report, Sighting, Site
 from crible.reading.places import place
 from crible.rules.rule import RuleSet
@@ -125,7 +125,8 @@ def _less_settled_hints(
 
     def is_settled(hint: Finding) -> bool:
         first = hint.line_start or 0
-        lines = range(first, min(hint.line_end or first, first + MAX_HINT_LINES) + 1)
+        last = min(hint.line_end or first, first + MAX_HINT_LINES)
+        lines = range(first, last + 1 + (MAX_SETTING_LINES if hint.cwe in _SETTINGS else 0))
         here = set().union(*(outcomes.get((hint.file_path, hint.cwe, n), ()) for n in lines))
         return "replaced" in here or here == {"safe"} if here else (hint.file_path, first) in dead
 

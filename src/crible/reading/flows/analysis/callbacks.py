@@ -19,7 +19,7 @@ from crible.reading.flows.analysis.marks import NO_MARKS, Kind, strongest
 from crible.reading.flows.analysis.schemas import less_numbers
 from crible.reading.flows.analysis.selectors import Call
 from crible.reading.flows.analysis.sources import from_callback
-from crible.reading.flows.analysis.truth import implications
+from crible.reading.flows.analysis.truth import implications, verdict
 from crible.reading.flows.analysis.types import GUESSED
 from crible.reading.flows.analysis.values import (
     Closure,
@@ -108,8 +108,18 @@ def _is_toward(frame: Frame, closure: Closure) -> bool:
     """Whether it leads to a sink, or was made by a wrapper around a function that does."""
     is_made = closure.scope and not closure.scope.in_start
     captured = closure.scope.state.variables.values() if is_made else ()
-    functions = [closure, *(one for value in captured for one in closures_in(value))]
-    return any(one.function.id in frame.run.focus.toward for one in functions)
+    is_toward = closure.function.id in frame.run.focus.toward
+    return is_toward or any(leads_to_sink(frame, value) for value in captured)
+
+
+def leads_to_sink(frame: Frame, value: Value) -> bool:
+    """Whether it is a callback whose arguments matter, and so the function that calls it back."""
+    focus = frame.run.focus
+    return any(
+        one.function.id in focus.toward or (one in frame.run.closures and focus.is_in(one.function))
+        for one in value.definitions
+        if isinstance(one, Closure)
+    )
 
 
 def _register(
@@ -202,6 +212,11 @@ def _quantifying(side: int) -> Callable[[Call], Value]:
     return quantify
 
 
+def _none(call: Call) -> Value:
+    yes, no = implications(_quantifying(1)(call))
+    return verdict(no, yes)
+
+
 def _then(call: Call) -> Value:
     return _apply_given(call, [unwrapped(call.input(0))]) if call.arguments else call.input(0)
 
@@ -271,6 +286,7 @@ BEHAVIOURS: dict[str, Callable[[Call], Value]] = {
     "select": _select,
     "every": _quantifying(0),
     "some": _quantifying(1),
+    "none": _none,
     "then": _then,
     "otherwise": _otherwise,
     "operator": _operator(frozenset()),

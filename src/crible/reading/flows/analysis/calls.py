@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from crible.reading.flows import form
-from crible.reading.flows.analysis.callbacks import closures_in
+from crible.reading.flows.analysis.callbacks import closures_in, leads_to_sink
 from crible.reading.flows.analysis.containers import any_value, element, unwrapped
 from crible.reading.flows.analysis.frames import Frame
 from crible.reading.flows.analysis.invocation import (
@@ -16,6 +16,7 @@ from crible.reading.flows.analysis.invocation import (
 from crible.reading.flows.analysis.libraries import call_library
 from crible.reading.flows.analysis.marks import (
     NO_MARKS,
+    Marks,
     pending_in,
     united,
     unknown,
@@ -258,7 +259,7 @@ def _as_declared(frame: Frame, receiver: Value, key: str, value: Value) -> Value
 def _call_project(call: Call, closures: Sequence[Closure], receiver: Value | None) -> Value:
     frame = call.frame
     closures = _overloads(call, closures)
-    if any(_leads_to_sink(frame, one) for one in (*call.arguments, *call.keywords.values())):
+    if any(leads_to_sink(frame, one) for one in (*call.arguments, *call.keywords.values())):
         frame.run.callees.update(closure.function.id for closure in closures)
     outcome = invoke_all(frame, closures, receiver, call.arguments, call.keywords, call.site)
     if outcome:
@@ -269,21 +270,19 @@ def _call_project(call: Call, closures: Sequence[Closure], receiver: Value | Non
     waiting = left_out(frame, closures, ())
     for value in inputs:  # It may fill them.
         if value.shape in _FILLABLE and waiting:
-            frame.replace(value, value.but(marks=united(value.marks, waiting)))
+            frame.replace(value, _touched(value, waiting))
     function = closures[0].function
     if not marks and function.id not in frame.run.stack:
         marks = unknown(f"{function.name}@{call.site[0]}")
     return typed(frame_for(frame, closures[0]), Value(marks), function.returns, enforced=True)
 
 
-def _leads_to_sink(frame: Frame, value: Value) -> bool:
-    """Whether it is a callback whose arguments matter, and so the function that calls it back."""
-    focus = frame.run.focus
-    return any(
-        one.function.id in focus.toward or (one in frame.run.closures and focus.is_in(one.function))
-        for one in value.definitions
-        if isinstance(one, Closure)
-    )
+def _touched(value: Value, marks: Marks) -> Value:
+    fields = value.fields and {
+        key: one if one.definitions else one.but(marks=united(one.marks, marks), options=())
+        for key, one in value.fields.items()
+    }
+    return value.but(marks=united(value.marks, marks), fields=fields)
 
 
 def _overloads(call: Call, closures: Sequence[Closure]) -> Sequence[Closure]:

@@ -9,6 +9,7 @@ from crible.reading.flows.analysis.selectors import Call
 from crible.reading.flows.analysis.sinks import check_sinks
 from crible.reading.flows.analysis.truth import implications, truth, verdict
 from crible.reading.flows.analysis.values import (
+    OTHERS,
     Value,
     bag_of,
     constant,
@@ -122,7 +123,8 @@ def evaluate_switch(frame: Frame, node: form.Switch) -> Value:
 
 def evaluate_loop(frame: Frame, node: form.Loop) -> Value:
     """Pass through the body until a pass teaches nothing new."""
-    size = frame.run.evaluate(frame, node.over).size if node.over else None
+    walked = frame.run.evaluate(frame, node.over) if node.over else plain()
+    size, of_each = walked.size, NO_FACTS
     head: State | None = frame.state
     target = Target(is_loop=True)
     frame.targets.append(target)
@@ -139,6 +141,7 @@ def evaluate_loop(frame: Frame, node: form.Loop) -> Value:
         end = follow(frame, None if size == 0 else inside, node.body)[1]
         end = follow(frame, merge([end, *target.continues]), node.step)[1]
         target.continues.clear()
+        of_each = _of_every_element(walked, end.facts) if end else NO_FACTS
         following = merge([head, end]) if count and end else end
         is_enough = not frame.run.has_source and (
             count or is_nested
@@ -154,8 +157,21 @@ def evaluate_loop(frame: Frame, node: form.Loop) -> Value:
         [_less_emptiness(state, entered) for state in states if state]
         for states in (finished, target.breaks)
     )
-    resume(frame, merge([follow(frame, merge(ended), node.otherwise)[1], *breaks]))
+    complete = merge(state.given(of_each) for state in ended)
+    resume(frame, merge([follow(frame, complete, node.otherwise)[1], *breaks]))
     return plain()
+
+
+def _of_every_element(walked: Value, facts: Facts) -> Facts:
+    """What each pass establishes of its element holds of the whole, once the loop is through.
+
+    Not of a request's own mappings: walking those gives their keys alone.
+    """
+    return {
+        (origin, route): facts[origin, (*route, OTHERS)]
+        for origin, route, _ in walked.marks
+        if (route or origin.function) and (origin, (*route, OTHERS)) in facts
+    }
 
 
 def _less_emptiness(state: State, before: Facts) -> State:

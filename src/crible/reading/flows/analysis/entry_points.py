@@ -173,6 +173,16 @@ def _inherits(frame: Frame, names: Sequence[str]) -> bool:
     return any(is_named(path, names) for path in (*types, *own))
 
 
+def _is_injected(frame: Frame, name: str) -> bool:
+    """A Python class that has methods and is no library's model is supplied, not parsed."""
+    symbols = frame.run.symbols
+    found = symbols.type_named(frame.home, frame.owner, name)
+    if symbols.family != "python" or not isinstance(found, Class) or symbols.lineage(found)[1]:
+        return False
+    names = (one for one in symbols.outline_of(found).members if not one.startswith("__"))
+    return any(symbols.variable(*found, "=" + one).definitions for one in names)
+
+
 def _covers(frame: Frame, source: Source, parameter: Parameter, position: int) -> bool:
     written = [*map(form.dotted, parameter.annotations)]
     if source.annotated and not any(is_named(one, source.annotated) for one in written):
@@ -183,6 +193,8 @@ def _covers(frame: Frame, source: Source, parameter: Parameter, position: int) -
         return False
     described = [*written, *parameter.types, parameter.name]
     if any(is_named(one, source.skip) for one in described):
+        return False
+    if source.decorated and any(_is_injected(frame, name) for name in parameter.types):
         return False
     aliases = (frame.run.symbols.declared(frame.home, name) for name in parameter.types)
     return not any(

@@ -124,7 +124,8 @@ def _is_followed(caller: Frame, closure: Closure, inputs: Iterable[Value]) -> bo
     run, function = caller.run, closure.function
     if run.stack.count(function.id) > 1 or len(run.stack) > MAX_CALL_DEPTH:
         return False  # One turn of a recursion shows what it passes on.
-    if function.id in run.focus.opened or (closure.scope and is_worth_running(caller, closure)):
+    is_inner = closure.scope or not function.name
+    if function.id in run.focus.opened or (is_inner and is_worth_running(caller, closure)):
         return True
     if function.id not in run.focus.toward:
         return False

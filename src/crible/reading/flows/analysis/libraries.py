@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Callable, Sequence
 
+from crible.reading.flows import form
 from crible.reading.flows.analysis import callbacks, containers, guards, schemas, texts
 from crible.reading.flows.analysis.folding import fold_call
 from crible.reading.flows.analysis.frames import Unreachable
@@ -137,6 +138,22 @@ def _split_path(call: Call) -> Value:
     return Value(derived(call.held, containers.PATH_SPLIT))
 
 
+def _tail(call: Call) -> Value:
+    """A text from some position on. After its last slash, that is a file's bare name."""
+    value = _pure(call)
+    searches = (one for node in call.argument_nodes for one in form.calls_in(node))
+    if any(map(_finds_last_slash, searches)):
+        value.marks = with_traits(value.marks, frozenset({"no:/"}))
+    return value
+
+
+def _finds_last_slash(node: form.Call) -> bool:
+    return form.dotted(node).endswith(".lastIndexOf") and any(
+        one == form.Const("/") or form.dotted(one).endswith((".sep", ".separator"))
+        for one in node.arguments
+    )
+
+
 def _is_empty(call: Call) -> Value:
     subject = call.input(0)
     if subject.options:
@@ -267,6 +284,7 @@ BEHAVIOURS: dict[str, Callable[[Call], Value]] = {
     **texts.BEHAVIOURS,
     **schemas.BEHAVIOURS,
     "part": _part,
+    "tail": _tail,
     "split-path": _split_path,
     "is-absolute": lambda call: verdict(NO_FACTS, facts_about(call.held, _NOT_ABSOLUTE)),
     "last": lambda call: call.input(len(call.inputs) - 1).but(options=(), text=""),
