@@ -30,7 +30,7 @@ public class Hosting {
         new PrintWriter("/srv/" + name); // flaw: CWE-22
         Files.copy(request.getInputStream(), root.resolve("upload.bin")); // safe: CWE-22
         Files.copy(request.getInputStream(), root.resolve(name)); // flaw: CWE-22
-        new FileReader("/srv/" + name.substring(name.lastIndexOf('/') + 1)); // false alarm: CWE-22
+        new FileReader("/srv/" + name.substring(name.lastIndexOf('/') + 1)); // safe: CWE-22
         if (name.contains("..")) return;
         Files.readString(root.resolve(name)); // flaw: CWE-22
         new FileReader(new File("/srv", name)); // safe: CWE-22
