@@ -7,7 +7,8 @@ import time
 from pathlib import Path
 
 pid_file, manner = sys.argv[1:]
-Path(pid_file).write_text(str(os.getpid()))
+Path(f"{pid_file}.new").write_text(str(os.getpid()))
+os.rename(f"{pid_file}.new", pid_file)
 if manner == "mute":
     time.sleep(600)
 

@@ -1,5 +1,8 @@
 """`crible ask`, through each provider's real client."""
 
+import subprocess
+import sys
+
 import pytest
 
 from tests.agent.conftest import every_client
@@ -213,3 +216,24 @@ def test_no_providers_key_goes_to_an_address_that_names_no_provider(asked, model
     model.plays(answer("It could not be checked.", "unknown"))
     asked(QUESTION)
     assert "key-for-tests" not in model.headers[0]
+
+
+def test_only_the_chosen_provider_is_imported_and_no_other_address_is_tried(model, tmp_path):
+    model.plays(answer("It could not be checked.", "unknown"))
+    watch = """
+import atexit, sys
+from crible.cli.main import main
+
+def note(event, arguments):
+    if event == "socket.getaddrinfo":
+        print("host", arguments[0], file=sys.stderr)
+
+sys.addaudithook(note)
+heavy = {"openai", "anthropic", "google.genai", "mcp", "textual", "sqlalchemy"}
+atexit.register(lambda: print(*heavy & sys.modules.keys(), file=sys.stderr))
+main()
+"""
+    command = [sys.executable, "-c", watch, "ask", QUESTION]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert "│ It could not be checked." in result.stdout
+    assert [line for line in result.stderr.splitlines() if "127.0.0.1" not in line] == ["openai"]

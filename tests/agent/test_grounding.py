@@ -28,6 +28,7 @@ def evidence():
         "It has **cve-2021-44228** (GHSA-jfh8-c2jp-5v3q).",
         "Move from v2.14.1 to 2.17.1, or to any 2.17.",
         "It wrote `~/.config/tool/settings.ini`, under $HOME/.config and /home/ada/.config/tool/.",
+        "It wrote ~/.config/tool/*.ini.",
         "It read /etc/hosts, and main.py.",
         "It called 192.0.2.10:443, [2001:db8::1]:8443 and api.shop.example.",
         "See https://flaws.example/a/b, and syscall 412.",

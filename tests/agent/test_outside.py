@@ -2,7 +2,10 @@
 
 import json
 import os
+import signal
+import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -90,6 +93,29 @@ def test_servers_end_when_the_model_is_given_up_on(asked, model, configure, monk
     model.plays(Hang())
     assert "cap" in asked(QUESTION)["notes"][0]
     assert (tmp_path / "sound.pid").exists()
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_a_server_that_never_listens_ends_with_an_interrupted_question(
+    model, configure, tmp_path, ending
+):
+    configure(mute={"timeout": 600})
+    command = [sys.executable, "-m", "crible", "ask", QUESTION]
+    pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=tmp_path, text=True, **pipes) as asking:
+        while asking.poll() is None and not (tmp_path / "mute.pid").exists():
+            time.sleep(0.05)
+        asking.send_signal(ending)
+        assert asking.stderr.read().strip() == "Interrupted."
+
+
+def test_a_servers_own_token_is_not_passed_on(asked, model, configure):
+    token = "x7k" + "q2m9z4" * 3
+    configure(sound={"env": {"API_TOKEN": token}})
+    model.plays(call("sound__search", text=token), DONE)
+    asked(QUESTION)
+    assert "sound knows" in model.requests[-1]["messages"][-1]["content"]
+    assert token not in model.requests[-1]["messages"][-1]["content"]
 
 
 @pytest.mark.parametrize("config", ["{", "[1]"])

@@ -68,6 +68,12 @@ def test_an_answer_with_no_query_behind_it_is_sent_back(chat, model):
     assert chat()["notes"] == ["the model's answer was dropped: it ran no query"]
 
 
+def test_a_later_query_does_not_excuse_an_earlier_guess(chat, model, monkeypatch):
+    monkeypatch.setenv("CRIBLE_AGENT_MAX_REQUESTS", "2")
+    model.plays(Say("Nothing."), sql())
+    assert chat()["synthesis"] is None
+
+
 def test_an_sql_error_goes_back_with_the_columns(chat, model):
     model.plays(sql("SELECT filename FROM files"), sql(), Say("Some notes."))
     assert [each["failed"] for each in chat()["tool_calls"]] == [True, False]
@@ -173,7 +179,7 @@ def test_an_answer_streams_in_checked_sentences(traced, model):
         hold.set()
         await app.workers.wait_for_complete()
         await pilot.pause()
-        assert answer_of(app) == text.removeprefix("It read /etc/shadow. ")
+        await until(lambda: answer_of(app) == text.removeprefix("It read /etc/shadow. "))
         assert "1 tool call, 330 tokens" in shown(app)
         assert "TRACE-006" in app.query_one(".computed", Markdown).source
 
@@ -187,7 +193,7 @@ def test_a_stream_that_breaks_off_leaves_a_note_and_no_half_answer(traced, model
 
     async def use(app, pilot):
         await enter(app, pilot, "Should I worry?")
-        assert answer_of(app) == ""
+        await until(lambda: answer_of(app) == "")
         assert "failed: the connection to the provider failed or broke off" in shown(app)
 
     on_screen(traced, use)

@@ -110,10 +110,13 @@ class _Turn:
         """Each kind of fault earns one second try."""
         self.draft = draft = output if isinstance(output, Draft) else Draft.of_text(output)
         faults = self.task.faults(draft)
+        is_baseless = bool(faults)
         if claims := self.task.evidence.unsupported(draft.synthesis):
             faults["unsupported"] = {"claims": ", ".join(claim.text for claim in claims)}
         if faults.keys() - self._sent_back:
             self._sent_back |= faults.keys()
+            if is_baseless:  # A later query must not pass for what this draft rested on.
+                self.draft = None
             raise ModelRetry(" ".join(remark(name, **values) for name, values in faults.items()))
         return output
 

@@ -1,5 +1,8 @@
 """`crible ask`."""
 
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -41,7 +44,7 @@ def command(
         if in_two_parts and (computed := render_computed(advice, pen)):
             emit(computed + "\n\n")
 
-    with status_line() as status:
+    with _ending_in_order(), status_line() as status:
         advice = ask(" ".join(words), settings, watcher=status, on_computed=show_computed)
     if form == "text":
         parts = ["" if in_two_parts else render_computed(advice, pen), render_added(advice, pen)]
@@ -49,3 +52,18 @@ def command(
     else:
         emit(advice.to_json() if form == "json" else advice_markdown(advice), output)
     click.get_current_context().exit(advice.exit_code())
+
+
+@contextmanager
+def _ending_in_order() -> Iterator[None]:
+    """Being told to end acts as Ctrl-C does, so that outside servers are stopped first."""
+    handlers: dict[int, Callable[..., object]] = {
+        signal.SIGINT: signal.default_int_handler,
+        signal.SIGTERM: lambda *_: signal.raise_signal(signal.SIGINT),
+    }
+    previous = {number: signal.signal(number, handler) for number, handler in handlers.items()}
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)

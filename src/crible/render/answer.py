@@ -48,8 +48,12 @@ def worst_advisories(vetting: Vetting) -> list[tuple[str, str]]:
     lines: list[tuple[str, str]] = []
     for finding in vetting.advisories[:MAX_ADVISORIES]:
         fixed = finding.package and finding.package.fixed_in
-        traits = ["known exploited" * finding.known_exploited, f"fixed in {fixed}" if fixed else ""]
-        told = ", ".join(filter(None, traits))
+        traits = {
+            "known exploited": finding.known_exploited,
+            "unrated": finding.unrated,
+            f"fixed in {fixed}": fixed,
+        }
+        told = ", ".join(trait for trait, holds in traits.items() if holds)
         text = f"{advisory_name(finding)}{f' ({told})' if told else ''}: {finding.title}"
         lines.append((finding.severity, text))
     if rest := vetting.advisories[MAX_ADVISORIES:]:
@@ -70,7 +74,7 @@ def usage_words(usage: Usage) -> str:
 
 def _vetting(vetting: Vetting, pen: Pen) -> str:
     lines = [
-        f"  {pen(f'{severity:8}', severity or 'plain')} {pen(shorten(text, 2 * pen.width))}"
+        f"  {pen(f'{severity:8}', severity or 'plain')} {pen(shorten(text, pen.width - 11))}"
         for severity, text in worst_advisories(vetting)
     ]
     return "\n".join([render_verdict(vetting, pen), *lines])

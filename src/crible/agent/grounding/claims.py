@@ -57,6 +57,7 @@ _PATTERNS: tuple[tuple[ClaimKind, re.Pattern[str]], ...] = (
 _DASHES = str.maketrans(dict.fromkeys("‐‑‒–−", "-"))
 _LOOSE_ID = re.compile(r"\bCVE[ _]?(\d{4})[ _-](?=\d{4})", re.IGNORECASE)
 _LOOSE_PORT = re.compile(r"(?<=\.\d)(\d{0,2}),? \(?(?:on |sur le )?port (?=\d)")
+_WILDCARD = re.compile(r"(?<=\w/)\*(?!\*)[\w.]*\b")
 _ESCAPED = re.compile(r"\\(?=[_*.#\[\]~-])")
 _EMPHASIS = re.compile(r"[*`]|(?<![\w/])_+(?=[A-Z\d/])|(?<=\d)_+(?!\w)")
 
@@ -68,7 +69,7 @@ class Claim(NamedTuple):
 
 def claims_in(text: str) -> list[Claim]:
     """As a reader would see them: no emphasis or odd dash inside an id hides it."""
-    text = _EMPHASIS.sub("", _ESCAPED.sub("", text.translate(_DASHES)))
+    text = _EMPHASIS.sub("", _WILDCARD.sub(" ", _ESCAPED.sub("", text.translate(_DASHES))))
     text = _LOOSE_PORT.sub(r"\1:", _LOOSE_ID.sub(r"CVE-\1-", text))
     claims: list[Claim] = []
     for kind, pattern in _PATTERNS:

@@ -69,7 +69,7 @@ class _Link:
                     await anyio.sleep_forever()
             self._give_up(f"no answer within {self.server.timeout:g} s")
         except Exception as error:  # Whatever a stranger's program does to the SDK.
-            self._give_up(_reason(error))
+            self._give_up(self._reason(error))
         finally:
             self.settled.set()
 
@@ -83,9 +83,11 @@ class _Link:
             self._give_up(f"{tool} gave no answer within {self.server.timeout:g} s")
             raise Unavailable(f"{self.name} does not answer") from error
         except Exception as error:
-            self._notes.append(f"the MCP server {self.name} failed on {tool}: {_reason(error)}")
-            raise Unavailable(_reason(error)) from error
+            reason = self._reason(error)
+            self._notes.append(f"the MCP server {self.name} failed on {tool}: {reason}")
+            raise Unavailable(reason) from error
         text = "\n".join(map(_text, result.content)) or str(result.structured_content or "")
+        text = self.server.without_secrets(text)
         if result.is_error:
             raise Unavailable(text)
         return Reply(text)
@@ -99,6 +101,12 @@ class _Link:
             )
         launch = StdioServerParameters(command=server.command, args=server.args, env=server.env)
         return stdio_client(launch, stack.enter_context(open(os.devnull, "w")))
+
+    def _reason(self, error: BaseException) -> str:
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        said = mask(self.server.without_secrets(" ".join(str(error).split())))
+        return shorten(said, MAX_REASON_CHARS) or type(error).__name__
 
     def _give_up(self, reason: str) -> None:
         self._client = None
@@ -143,9 +151,3 @@ def _only_reads(tool: types.Tool) -> bool:
 def _text(block: types.ContentBlock) -> str:
     holder = block.resource if isinstance(block, types.EmbeddedResource) else block
     return getattr(holder, "text", f"[{block.type} left out]")
-
-
-def _reason(error: BaseException) -> str:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    return shorten(mask(" ".join(str(error).split())), MAX_REASON_CHARS) or type(error).__name__

@@ -6,7 +6,9 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from crible.errors import InvalidInput
 from crible.jsonc import parse_jsonc
+from crible.masking import MASK, mask_named
 
+MIN_TOKEN_CHARS = 8
 TIMEOUT_SECONDS = 30
 """`uvx`, `npx` and `docker` may have to download the server first."""
 
@@ -27,6 +29,14 @@ class Server(BaseModel):
         if bool(self.command) == bool(self.url):
             raise ValueError("it needs either `command` or `url`")
         return self
+
+    def without_secrets(self, text: str) -> str:
+        """A server may repeat its own token, which need have no form that masking knows."""
+        for name, value in (self.env | self.headers).items():
+            token = value.strip().rpartition(" ")[2]
+            if len(token) >= MIN_TOKEN_CHARS and mask_named(name, value) != value:
+                text = text.replace(token, MASK)
+        return text
 
     def allows(self, tool: str) -> bool:
         return "*" in self.allow or tool in self.allow

@@ -66,6 +66,7 @@ class Exchange(VerticalGroup):
         self._question = Static(printable(question), classes="question", markup=False)
         self._answer = Markdown(classes="answer", open_links=False)
         self._answer.display = False
+        self._text = ""
 
     def compose(self) -> ComposeResult:
         yield self._question
@@ -81,8 +82,14 @@ class Exchange(VerticalGroup):
             view.collapsed = not unfold
 
     def show_text(self, text: str) -> None:
-        self._answer.display = bool(text)
-        self._answer.update(inert_markdown(text))
+        self._text = inert_markdown(text)
+        self.call_later(self._draw)
+
+    async def _draw(self) -> None:
+        """Only the latest text: a stream can be faster than the screen."""
+        if self._answer.source != self._text:
+            self._answer.display = bool(self._text)
+            await self._answer.update(self._text)
 
     def show_note(self, note: str) -> None:
         if self.is_attached:
