@@ -1,0 +1,88 @@
+"""Each command that the manual shows is run, offline, in a project that has the files it names."""
+
+import re
+import shlex
+import shutil
+import tarfile
+import zipfile
+from pathlib import Path
+
+import click
+import pytest
+
+from crible.cli.main import main
+from tests.workflows.scanning import commit, git
+
+TOP = Path(__file__).parents[1]
+PAGES = [TOP / "README.md", *sorted(TOP.glob("docs/*.md"))]
+COMMAND = re.compile(r"^(?:\$ |uv run )?crible (.*)", re.M)
+
+# These wait for a person, a client, a server or a process. Their own tests run them.
+ONLY_PARSED = ("serve", "mcp", "eval", "guard", "trace chat", "trace attach", "admin copy-ledger")
+NEEDS_THE_NETWORK = re.compile("offline|unknown:")
+
+FILES = {
+    "install.sh": "echo installed > installed.txt\n",
+    "poetry.lock": '[[package]]\nname = "example-currency"\nversion = "5.0.1"\n',
+    "crible.toml": 'project = "shop"\n',
+    "kev.json": '{"vulnerabilities": [{"cveID": "CVE-2000-0001"}]}',
+    "pypi.txt": "example-currency\n",
+    "security/company.md": (
+        "---\ndomain: company\n---\n# Company\n\n"
+        "## ACME-CL-01 Refunds need a second approver\n"
+        "- Look for: Refunds.\n- Verify: Who approves.\n- CWE: CWE-862\n"
+    ),
+}
+
+
+def shown_on(page):
+    blocks = re.findall(r"```\w*\n(.*?)```", page.read_text(encoding="utf-8"), re.S)
+    lines = COMMAND.findall("\n".join(blocks).replace("\\\n", ""))
+    return [shlex.split(line, comments=True) for line in lines]
+
+
+def parse(command, words):
+    """Fails on an unknown command or flag, without running anything."""
+    while isinstance(command, click.Group):
+        command, words = command.get_command(click.Context(command), words[0]), words[1:]
+    context = click.Context(command, **command.context_settings)
+    command.make_parser(context).parse_args(words)
+
+
+@pytest.fixture
+def project(write, crible, program, monkeypatch):
+    folder = write(FILES)
+    shutil.copytree(TOP / "examples", folder / "examples")
+    shutil.copytree(TOP / "examples/advisories", folder / "our-advisories")
+    with zipfile.ZipFile(folder / "all.zip", "w") as records:
+        records.write(folder / "our-advisories/EXAMPLE-2026-1.json", "EXAMPLE-2026-1.json")
+    with tarfile.open(folder / "thing-1.0.tar.gz", "w:gz") as archive:
+        archive.add(folder / "examples/shop/shop", "thing-1.0/thing")
+    program("git")
+    commit(folder)
+    git(folder, "update-ref", "refs/remotes/origin/main", "HEAD")
+    monkeypatch.setenv("CRIBLE_PASSWORD", "a long enough pass phrase")
+    crible("advisories", "import", "our-advisories")
+    crible("scan", "--only", "deps", "--save")
+
+
+@pytest.mark.parametrize("page", list(filter(shown_on, PAGES)), ids=lambda page: page.name)
+def test_a_pages_commands_work_in_their_order(page, project, crible, program):
+    for words in shown_on(page):
+        parse(main, words)
+        if " ".join(words).startswith(ONLY_PARSED) or "--server" in words:
+            continue
+        if words[0] == "trace" or "--run" in words:
+            program("strace"), program("bwrap")
+        run = crible(*words)
+        assert run.exit_code in (0, 1) or NEEDS_THE_NETWORK.search(run.output), (words, run.output)
+
+
+def test_the_readmes_first_command_ends_well_and_prints_what_it_shows(crible, monkeypatch):
+    monkeypatch.chdir(TOP)
+    monkeypatch.delenv("CRIBLE_OFFLINE")
+    monkeypatch.setattr("crible.network.open_client", lambda *_, **__: pytest.fail("a look-up"))
+    run = crible(*shown_on(PAGES[0])[0])
+    assert run.exit_code == 0
+    shown = re.search(r"```text\n(.*?)```", PAGES[0].read_text(encoding="utf-8"), re.S)[1]
+    assert [line for line in shown.splitlines() if line not in run.stdout and line != "…"] == []
