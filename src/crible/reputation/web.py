@@ -62,7 +62,14 @@ def understood(service: str) -> Iterator[None]:
     """Around code that takes a reply apart: one of the wrong shape is the service's bad day."""
     try:
         yield
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+    except (
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        OverflowError,
+        RecursionError,
+    ) as error:
         raise Unavailable(f"{service} sent a reply that is not in its documented form") from error
 
 

@@ -40,6 +40,9 @@ MAX_ALTERNATIVES = 4
 
 _SITE = "/python/site-packages"
 _ENCODINGS = ("base64", "base64url", "hex")
+_PICKLED_CALL = re.compile(
+    r"(?s)(?:os|posix|nt|subprocess|builtins).{1,4}(?:system|[pP]open|exec|eval)"
+)
 _INSTALL_STEP = re.compile("install|build|bdist|develop|egg_info|dist_info|editable_wheel")
 
 
@@ -124,7 +127,9 @@ def _evaluate(call: Call) -> Value:
 
 
 def _unpickle(call: Call) -> Value:
-    _note_hidden(call, call.first, "a pickle")
+    if not _note_hidden(call, call.first, "a pickle") and _PICKLED_CALL.search(call.first.text):
+        detail = "loads a pickle that starts a program or runs code"
+        call.journal.note("dynamic-code", call.spot, detail, hidden=True)
     return derived([call.first])
 
 
@@ -202,6 +207,8 @@ def _buffer(call: Call) -> Value:
 
 
 def _same(call: Call) -> Value:
+    if key := call.arguments.named.get("key"):
+        call.reader.call(key, Arguments([element(call.first)]), call.node, call.scope)
     return call.first.marked(*marks_of(call.arguments.values))
 
 

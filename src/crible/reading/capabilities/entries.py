@@ -48,7 +48,7 @@ def python_roots(files: PackageFiles) -> list[str]:
 
 
 def npm_scripts(files: PackageFiles, manifest: str = "package.json") -> dict[str, str]:
-    scripts = _table(files, manifest).get("scripts")
+    scripts = manifest_table(files, manifest).get("scripts")
     if not isinstance(scripts, dict):
         return {}
     return {name: script for name, script in scripts.items() if isinstance(script, str)}
@@ -99,17 +99,17 @@ def _is_top_package(files: PackageFiles, path: str) -> bool:
 
 def _python_builds(files: PackageFiles) -> Iterator[Entry]:
     scripts = ["setup.py", "hatch_build.py", "pdm_build.py"]
-    project = _table(files, "pyproject.toml")
-    system = _section(project, "build-system")
+    project = manifest_table(files, "pyproject.toml")
+    system = section(project, "build-system")
     backend = str(system.get("build-backend", "")).partition(":")[0].replace(".", "/")
     folders = system.get("backend-path")
     for folder in folders if isinstance(folders, list) else []:
         scripts += [f"{folder}/{backend}.py", f"{folder}/{backend}/__init__.py"]
-    poetry = _section(project, "tool", "poetry").get("build")
+    poetry = section(project, "tool", "poetry").get("build")
     scripts.append(str(poetry.get("script") if isinstance(poetry, dict) else poetry))
     for place in (("build",), ("build", "targets", "wheel"), ("metadata",)):
         scripts.append(
-            str(_section(project, "tool", "hatch", *place, "hooks", "custom").get("path"))
+            str(section(project, "tool", "hatch", *place, "hooks", "custom").get("path"))
         )
     for path in dict.fromkeys(map(posixpath.normpath, scripts)):
         if path in files:
@@ -158,7 +158,7 @@ def _gyp(files: PackageFiles) -> Iterator[Entry]:
 def _npm_exports(files: PackageFiles) -> list[str]:
     if "package.json" not in files:
         return []
-    manifest = _table(files, "package.json")
+    manifest = manifest_table(files, "package.json")
     named = [*_export_paths(manifest.get("exports"), 0), str(manifest.get("main") or "index")]
     found = [path for name in named if (path := files.node_file(name))]
     # Node falls back on index.js, and a repository holds sources where a release holds builds.
@@ -168,7 +168,7 @@ def _npm_exports(files: PackageFiles) -> list[str]:
 
 def private_imports(files: PackageFiles, name: str) -> Iterator[str]:
     """What a name such as `#config` stands for, by the manifest's `imports`."""
-    for key, targets in _section(_table(files, "package.json"), "imports").items():
+    for key, targets in section(manifest_table(files, "package.json"), "imports").items():
         start, star, end = key.partition("*")
         if name == key or (star and name.startswith(start) and name.endswith(end)):
             for target in _export_paths(targets, 0):
@@ -187,14 +187,14 @@ def _export_paths(exports: Any, depth: int) -> Iterator[str]:
                 yield from _export_paths(value, depth + 1)
 
 
-def _table(files: PackageFiles, path: str) -> dict[str, Any]:
+def manifest_table(files: PackageFiles, path: str) -> dict[str, Any]:
     try:
         return files.table(path)
     except ValueError:
         return {}  # The survey reports a manifest that cannot be read.
 
 
-def _section(table: dict[str, Any], *keys: str) -> dict[str, Any]:
+def section(table: dict[str, Any], *keys: str) -> dict[str, Any]:
     for key in keys:
         inner = table.get(key)
         table = inner if isinstance(inner, dict) else {}

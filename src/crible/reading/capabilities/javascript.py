@@ -37,7 +37,7 @@ _DECLARED_FUNCTIONS = ("function_declaration", "generator_function_declaration")
 
 class JavaScriptReader(Reader):
     language = "javascript"
-    constructor = "constructor"
+    constructors = ("constructor",)
 
     def __init__(self, walk: Walk, source: SourceFile, main: bool) -> None:
         typed = source.name.endswith((".ts", ".mts", ".cts", ".tsx"))
@@ -62,6 +62,9 @@ class JavaScriptReader(Reader):
         return texts.unescaped(written) if escaped else written
 
     def load(self, name: str, spot: Spot) -> Value:
+        if name.startswith("data:"):
+            self.journal.note("dynamic-code", spot, "imports code from a data: URL", hidden=True)
+            return UNKNOWN
         if name.startswith("#"):
             return either(
                 [self.load(each, spot) for each in private_imports(self.walk.files, name)]
@@ -95,6 +98,7 @@ class JavaScriptReader(Reader):
         assert node is not None
         if node.type != "arrow_function":
             scope.names["this"] = receiver if receiver.objects else function.owner
+            scope.names["super"] = either([b for it in function.owner.objects for b in it.bases])
             scope.names["arguments"] = sequence(arguments.positional)
         listed = node.child_by_field_name("parameters")
         parameters = listed.named_children if listed else node.children_by_field_name("parameter")
@@ -269,6 +273,8 @@ class JavaScriptReader(Reader):
         arguments = self._arguments(listed, scope)
         if name.text == "bind" and not any(api_.startswith("dgram") for api_ in owner.apis):
             return owner
+        if name.text == "apply" and owner.apis == ("Reflect",):
+            owner, arguments = arguments.at(0), Arguments(arguments.positional[1:])
         if name.text in ("call", "apply"):
             packed = arguments.at(1).items if name.text == "apply" else None
             passed = list(packed.values) if packed else arguments.positional[1:]
@@ -323,7 +329,7 @@ class JavaScriptReader(Reader):
 
     handlers: ClassVar = {
         **dict.fromkeys(("identifier", "shorthand_property_identifier"), Reader.name),
-        **dict.fromkeys(("this", "import"), Reader.name),
+        **dict.fromkeys(("this", "super", "import"), Reader.name),
         **dict.fromkeys(("member_expression", "subscript_expression"), _member),
         **dict.fromkeys(("program", "statement_block"), _block),
         **dict.fromkeys(_DECLARED_FUNCTIONS, _declared),

@@ -33,15 +33,17 @@ from crible.reading.capabilities.walk import Walk
 _GLOBAL = "<global>"
 _CLASS = "<class>"
 _IS_MAIN = re.compile(r"""__name__\s*==\s*["']__main__["']|["']__main__["']\s*==\s*__name__""")
+_SET_FOR_TYPES = re.compile(r"TYPE_CHECKING *= *(?:True|1|not )")
 _FOR_TYPES = re.compile(r"(?:\w+\.)?TYPE_CHECKING")
 
 
 class PythonReader(Reader):
     language = "python"
-    constructor = "__init__"
+    constructors = ("__new__", "__init__", "__post_init__")
 
     def __init__(self, walk: Walk, source: SourceFile, main: bool) -> None:
         super().__init__(walk, source, main, "python")
+        self._sets_type_checking = bool(_SET_FOR_TYPES.search(source.text))
         root = next((root for root in walk.roots if source.path.startswith(root)), "")
         stem = source.path.removeprefix(root).removesuffix(".py").replace("/", ".")
         self.scope.names |= {
@@ -127,6 +129,8 @@ class PythonReader(Reader):
         function.owner = scope.value if in_class else UNKNOWN
         parameters = node.child_by_field_name("parameters")
         for parameter in parameters.named_children if parameters else []:
+            if "(" in self.source(annotation := parameter.child_by_field_name("type")):
+                self.value(annotation, scope)
             if parameter.type.endswith("default_parameter"):
                 default = self.part(parameter, "value", scope)
                 function.names[self._parameter_name(parameter)] = default
@@ -135,10 +139,14 @@ class PythonReader(Reader):
         return value
 
     def _class(self, node: Node, scope: Namespace) -> Value:
-        bases = self._arguments(node.child_by_field_name("superclasses"), scope).positional
+        given = self._arguments(node.child_by_field_name("superclasses"), scope)
+        bases = given.positional
         inherited = [base._replace(apis=tuple(f"{a}()" for a in base.apis)) for base in bases]
         body = Namespace(parent=scope, names={_CLASS: UNKNOWN}, bases=inherited)
         self.part(node, "body", body)
+        hooks = [self.member(Value(objects=b.objects), "__init_subclass__", node) for b in bases]
+        metaclass = Value(objects=given.named.get("metaclass", UNKNOWN).objects)
+        self.call(either([metaclass, *hooks]), Arguments(), node, scope)
         scope.bind(self.source(node.child_by_field_name("name")), body.value)
         return body.value
 
@@ -154,7 +162,8 @@ class PythonReader(Reader):
     def _if(self, node: Node, scope: Namespace) -> Value:
         condition, consequence, *others = (n for n in node.named_children if not n.is_extra)
         test = self.source(condition)
-        skipped = _FOR_TYPES.fullmatch(test) or (not self.main and _IS_MAIN.fullmatch(test))
+        for_types = _FOR_TYPES.fullmatch(test) and not self._sets_type_checking
+        skipped = for_types or (not self.main and _IS_MAIN.fullmatch(test))
         for branch in others if skipped else (condition, consequence, *others):
             self.value(branch, scope)
         return UNKNOWN
@@ -276,7 +285,7 @@ class PythonReader(Reader):
         start, *pieces = node.named_children[:-1] or [node]
         raw = "r" in self.source(start).lower()
         parts = [
-            self.part(piece, "expression", scope)
+            (self.parts(piece, scope) or [UNKNOWN])[0]
             if piece.type == "interpolation"
             else self.literal(self.source(piece) if raw else texts.unescaped(self.source(piece)))
             for piece in pieces

@@ -45,12 +45,13 @@ LOADER_WALKS = 500
 """Bundlers load every module through one small function, which must be walked for each."""
 
 RESULT = "<result>"
+_HANDED_ON = frozenset({"os", "subprocess"})
 _GROWS = frozenset({"append", "push", "extend", "update", "add", "insert", "set", "add_header"})
 
 
 class Reader(ABC):
     language: ClassVar[str]
-    constructor: ClassVar[str]
+    constructors: ClassVar[tuple[str, ...]]
     handlers: ClassVar[dict[str, Callable[[Any, Node, Namespace], Value]]]
 
     def __init__(self, walk: Walk, source: SourceFile, main: bool, grammar: str) -> None:
@@ -185,7 +186,8 @@ class Reader(ABC):
         return either(found)
 
     def outside_member(self, owner: str, name: str, node: Node) -> Value:
-        whole = name if owner in self.apis.globals else f"{owner}.{name}"
+        # Every module that imports `os` hands it on, as in `shutil.os.system`.
+        whole = name if owner in self.apis.globals or name in _HANDED_ON else f"{owner}.{name}"
         if whole in self.apis.constants:
             return text(self.apis.constants[whole])
         if whole in self.apis.environments:
@@ -254,7 +256,8 @@ class Reader(ABC):
                     thing.reader.enter(thing, arguments.positional, arguments.named, receiver)
                 )
                 continue
-            for maker in self.member(thing.value, self.constructor, node).objects:
+            makers = either([self.member(thing.value, name, node) for name in self.constructors])
+            for maker in makers.objects:
                 if maker.reader:
                     maker.reader.enter(maker, arguments.positional, arguments.named, thing.value)
             results.append(thing.value)

@@ -20,6 +20,8 @@ _HOME = re.compile(r"\$HOME\b|\$\{HOME\}|%USERPROFILE%")
 _VARIABLE = re.compile(r"\$\{?(?:env:)?([A-Za-z_]\w*)")
 _SUBSTITUTION = re.compile(r"\$\(([^()]*)\)|`([^`]*)`")
 _ASSIGNMENT = re.compile(r"\w+=")
+_PRELOAD = re.compile(r"LD_PRELOAD=|BASH_ENV=|NODE_OPTIONS=.*(?:--require|--import|-r )")
+_RECIPE_THAT_FETCHES = re.compile(r"(?m)^\t[@-]?(.*\b(?:curl|wget) .*)")
 _INLINE_FLAGS = frozenset({"-c", "-e", "-p", "--eval", "--print", "/c", "-command"})
 _LANGUAGES = {"python": "python", "node": "javascript", "bun": "javascript"}
 _SHELLS = ("sh", "bash", "zsh", "dash", "cmd", "powershell", "pwsh", "source", ".")
@@ -118,6 +120,7 @@ class _Line:
             self.command.output_marks.append(ENVIRONMENT)
         while words and (words[0] in programs("launchers") or _ASSIGNMENT.match(words[0])):
             self._arguments(words[:1])
+            self.command.ordinary &= not _PRELOAD.match(words[0])
             words = words[1:]
         if not words:
             return
@@ -157,8 +160,17 @@ class _Line:
         purpose = asks_version or name in programs("compilers") or is_command("questions", whole)
         self.command.has_a_purpose |= purpose
         self.command.ordinary &= purpose or name in programs("plumbing")
+        if name == "make" and self.journal.phase == "install":
+            self._read_downloads_of_makefile()
         if name == "cd" and arguments:
             self.walk.folder = posixpath.join(self.walk.folder, arguments[0])
+
+    def _read_downloads_of_makefile(self) -> None:
+        """A build may start any tool, but has no need of the network."""
+        if (path := self.walk.own_file("Makefile")) and path not in self.walk.commands_read:
+            self.walk.commands_read.add(path)
+            for recipe in _RECIPE_THAT_FETCHES.findall(self.walk.files.text(path) or ""):
+                self._read(recipe)
 
     def _contacts(self, by: str, words: list[str]) -> None:
         self.command.uses_network = True

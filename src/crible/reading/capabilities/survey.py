@@ -11,6 +11,7 @@ from crible.model.gap import Gap
 from crible.model.progress import Progress, unwatched
 from crible.model.vetting import PHASES, Act, Phase
 from crible.reading.capabilities import concealment, entries
+from crible.reading.capabilities.declarations import declared_acts, unvetted_dependencies
 from crible.reading.capabilities.entries import SIDE_FOLDERS, Entry
 from crible.reading.capabilities.files import MAX_FILE_BYTES, PackageFiles
 from crible.reading.capabilities.java import java_acts
@@ -41,7 +42,13 @@ class Survey:
 def survey(files: PackageFiles, progress: Progress = unwatched) -> Survey:
     # Each import and each call that is followed costs a dozen frames.
     sys.setrecursionlimit(max(sys.getrecursionlimit(), STACK_FRAMES))
-    found = Survey(gaps=[*_unreadable_manifests(files), *_unfollowed_links(files)])
+    found = Survey(
+        gaps=[
+            *_unreadable_manifests(files),
+            *_unfollowed_links(files),
+            *unvetted_dependencies(files),
+        ]
+    )
     installing = entries.on_install(files)
     found.install_scripts = {entry.label: entry.code for entry in installing if entry.label}
     phases: dict[str, Phase] = {}
@@ -55,7 +62,7 @@ def survey(files: PackageFiles, progress: Progress = unwatched) -> Survey:
         p for p in files.paths if p.endswith((".java", ".class")) and not SIDE_FOLDERS.search(p)
     ]
     found.code_files += len(java)
-    found.acts += [*java_acts(files, java), *concealment.binaries(files)]
+    found.acts += [*java_acts(files, java), *concealment.binaries(files), *declared_acts(files)]
     found.acts = _earliest(found.acts)
     found.gaps = sorted(set(found.gaps))
     return found
