@@ -144,8 +144,8 @@ def _at_callers(outline: Outline, text: _Text, word: str, way: Way) -> Iterator[
 
 def _in_templates(files: Files, outline: Outline, word: str) -> Iterator[tuple[int, int]]:
     for template, owner in outline.templates.items():
-        if any(occurrences(files.data(template), word)):
-            yield outline.classes[owner].members[TEMPLATE][0], 0
+        for start, _ in occurrences(files.data(template), word):
+            yield outline.classes[owner].members[TEMPLATE][0], start
 
 
 def is_unrelated(symbols: Symbols, path: str, number: int, focus: Focus) -> bool:

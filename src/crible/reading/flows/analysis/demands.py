@@ -1,15 +1,19 @@
 """After a run: which of the calls and variables that it left out could change its result."""
 
-from collections.abc import Hashable
+import re
+from collections.abc import Hashable, Iterator
 from functools import lru_cache
 from typing import Any
 
 from crible.reading.flows.analysis.frames import Arrival, Run
 from crible.reading.flows.analysis.marks import Kind
-from crible.reading.flows.analysis.values import Class
+from crible.reading.flows.analysis.values import Class, Closure, Module
 from crible.reading.flows.facts import words_of
 from crible.reading.flows.limits import MAX_IDLE_STEPS, MAX_TRACING_STEPS, SMALL_FUNCTION_BYTES
 from crible.reading.flows.models import EVERYDAY
+
+_OF_REQUEST = re.compile(rb"request\.(\w+)")
+"""The word alone is too common to show that a source is read."""
 
 
 def is_at_stake(run: Run) -> bool:
@@ -40,7 +44,8 @@ def next_demands(run: Run) -> tuple[set[Hashable], int]:
 def _may_give_source(run: Run, key: Any) -> bool:
     """Whether it was given something like a request, or its text names one.
 
-    A small function may only pass on what another one reads, so for it the whole file counts.
+    A small function may only pass on what another one reads, so for it the whole file counts,
+    and those of what it imports.
     """
     if key in run.given_requests:
         return True
@@ -51,8 +56,30 @@ def _may_give_source(run: Run, key: Any) -> bool:
         text = b" ".join(files.data(home) for home in dict.fromkeys(one.path for one in ancestors))
     if isinstance(key[1], int) and (number := files.outline(path).piece_at(key[1])) is not None:
         start, end = files.outline(path).pieces[number][:2]
-        text = text[start:end] if end - start > SMALL_FUNCTION_BYTES else text
-    return _has_any(text, frozenset(run.models.source_owners))
+        if end - start > SMALL_FUNCTION_BYTES:
+            return _names_source(run, text[start:end])
+        homes = (path, *_imported_by(run, path, text[start:end]))
+        return any(_names_source(run, files.data(home)) for home in homes)
+    return _names_source(run, text)
+
+
+def _imported_by(run: Run, path: str, code: bytes) -> Iterator[str]:
+    """The project's other files whose functions, classes or modules the code names."""
+    symbols = run.symbols
+    imports = symbols.files.outline(path).imports
+    for word in dict.fromkeys(one.decode(errors="replace") for one in words_of(code)):
+        if word in imports or (symbols.family == "java" and word[0].isupper()):
+            found = symbols.declared(path, word)
+            for one in found.definitions if found else ():
+                is_package = isinstance(one, Module) and symbols.family == "python"
+                home = one.home if isinstance(one, Closure) else one.path
+                yield (symbols.files.ask("python_file", home) or path) if is_package else home
+
+
+def _names_source(run: Run, text: bytes) -> bool:
+    members = (found.decode() for found in _OF_REQUEST.findall(text))
+    is_read = any(member in run.models.sources.exact for member in members)
+    return is_read or _has_any(text, frozenset(run.models.source_owners))
 
 
 @lru_cache(256)

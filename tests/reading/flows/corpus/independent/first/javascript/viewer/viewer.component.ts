@@ -35,7 +35,7 @@ export class ViewerComponent {
   }
 
   trusted(html: string) {
-    return this.sanitizer.bypassSecurityTrustHtml(html); // missed: CWE-79
+    return this.sanitizer.bypassSecurityTrustHtml(html); // flaw: CWE-79
   }
 
   purified(html: string) {

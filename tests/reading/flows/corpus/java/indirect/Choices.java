@@ -1,0 +1,5 @@
+public class Choices {
+    static String file() {
+        return "/srv/" + Inputs.field("name");
+    }
+}

@@ -1,0 +1,5 @@
+import { fragment } from "./inputs.js";
+
+export function destination() {
+  return fragment();
+}

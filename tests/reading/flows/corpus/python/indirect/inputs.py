@@ -1,0 +1,5 @@
+from flask import request
+
+
+def field(name):
+    return request.values.get(name, "")
