@@ -39,6 +39,7 @@ class Fetched:
 
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
+        self._read: set[tuple[int, str]] = set()
         self.texts = [
             text
             for pid, contact in facts.flows.first_contact.items()
@@ -75,6 +76,9 @@ class Fetched:
                 yield from self._in_stream(stream_id, "write", contact)
 
     def _in_stream(self, stream_id: int, direction: str, contact: Contact) -> Iterator[Text]:
+        if (stream_id, direction) in self._read:  # Downloaders in a loop share one output.
+            return
+        self._read.add((stream_id, direction))
         channel = self._facts.flows.channel(stream_id) or stream_id
         payloads = self._facts.payloads(stream_id, direction, MAX_PAYLOADS_OF_A_STREAM)
         if payloads and all(len(payload.data) == 1 for payload in payloads):

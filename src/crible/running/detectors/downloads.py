@@ -9,7 +9,7 @@ from crible.running.detectors.behaviour import Behaviour
 from crible.running.facts import Facts
 from crible.running.fetched import Fetched, Text
 from crible.running.flows import Channel, Contact
-from crible.running.records import SHELLS, Execution, base_name
+from crible.running.records import SHELLS, Execution
 from crible.running.replay.host import EVALUATES_DOWNLOAD
 from crible.running.replay.paths import joined
 from crible.running.replay.processes import CUT_MARK
@@ -161,9 +161,8 @@ def _obeyed(facts: Facts, fetched: Fetched) -> Iterator[tuple[Contact, Execution
 def _carried_out(facts: Facts, pid: int, text: Text) -> int | None:
     """The first call in which a shell runs, or echoes, a command of this text."""
     commands = set(text.commands())
-    for run in facts.executions:
-        words = (base_name(run.program), *run.arguments)
-        if run.id > text.id and words in commands and pid in facts.lineage(run.pid):
+    for run in sorted(run for words in commands for run in facts.runs_of.get(words, ())):
+        if run.id > text.id and pid in facts.lineage(run.pid):
             return run.id
     echoes = {" ".join(words[1:]) for words in commands if words[0] == "echo" and words[1:]}
     shell = facts.running(pid, text.id)
