@@ -70,7 +70,7 @@ class Finding:
 
     def to_json(self) -> dict[str, Any]:
         """The contract's fields always, and the others where they say something."""
-        document = {
+        document: dict[str, Any] = {
             name: list(value) if isinstance(value, tuple) else value
             for name in _FIELDS
             if (value := getattr(self, name)) or name in _ALWAYS_WRITTEN

@@ -164,7 +164,7 @@ class Vetting(Result):
     def advisories(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.kind == "dependency"]
 
-    def exit_code(self, fail_on: str = "high", allow_gaps: bool = False) -> int:
+    def exit_code(self, fail_on: str | None = None, allow_gaps: bool = False) -> int:
         """The verdict alone decides: a scanner's finding inside a dependency is only evidence."""
         return EXIT_CODES[self.verdict]
 

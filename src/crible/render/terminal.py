@@ -90,8 +90,8 @@ def _findings(result: Result, pen: Pen, folder: str, everything: bool) -> list[s
     """One block per rule and severity, and one for all packages, each where its worst belongs."""
     groups: dict[tuple[str, str] | None, list[Finding]] = defaultdict(list)
     for finding in result.findings:
-        key = None if finding.kind == "dependency" else (finding.rule_id, finding.severity)
-        groups[key].append(finding)
+        is_package = finding.kind == "dependency"
+        groups[None if is_package else (finding.rule_id, finding.severity)].append(finding)
     blocks = []
     for key, group in groups.items():
         if key is None:

@@ -72,7 +72,7 @@ def title(vetting: Vetting) -> str:
 
 def headlines(vetting: Vetting) -> list[tuple[str, str, str]]:
     """A label, its style and a sentence: why this verdict, what was not checked, what to do."""
-    lines = [
+    lines: list[tuple[str, str, str]] = [
         (c.outcome, _OUTCOME_STYLES[c.outcome], _sentence(c)) for c in _distinct(vetting.reasons)
     ]
     told = tuple(check.summary for check in vetting.reasons)
@@ -119,7 +119,8 @@ def _seen(capabilities: list[Capability]) -> str:
 
 def _distinct(reasons: list[Check]) -> list[Check]:
     """Leave out a concern that only repeats the code behind a graver one."""
-    kept, cited = [], set()
+    kept = []
+    cited: set[object] = set()
     for check in reasons:
         places = {(act.file_path, act.line, act.syscall_ids) for act in check.acts}
         if not places or not places <= cited or check.id.startswith("new-"):

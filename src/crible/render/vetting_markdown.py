@@ -55,7 +55,7 @@ def _advisories(vetting: Vetting) -> str:
             advisory_name(finding),
             finding.severity + ", known exploited" * finding.known_exploited,
             finding.evidence,
-            finding.package and finding.package.fixed_in,
+            finding.package.fixed_in if finding.package else None,
             finding.title,
         )
         for finding in vetting.advisories
