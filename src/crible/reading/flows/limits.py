@@ -11,7 +11,10 @@ MAX_IDLE_STEPS = 1_500
 MAX_TRACING_STEPS = 12_000
 """The same, where some is."""
 MAX_FILE_STEPS = 60_000
-"""Past this many steps from the starting points of one file, each gets its first run only."""
+STEPS_A_BYTE = 3
+"""Past the two, the further starting points of a file each get one short run."""
+MAX_VARIABLE_BYTES = 10_000
+"""A longer statement, as in generated code, is not run to learn a variable's value."""
 SMALL_FUNCTION_BYTES = 600
 MAX_CALL_DEPTH = 40
 MAX_CALLER_LEVELS = 7

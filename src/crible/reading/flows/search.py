@@ -7,7 +7,8 @@ but the project: so tasks can run in any process and any order, and be cached.
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol
+from functools import cached_property
+from typing import Protocol
 
 from crible.model.identity import digest
 from crible.reading.file_roles import is_test_path
@@ -18,12 +19,20 @@ from crible.reading.flows.reports import Report, Task, Way
 from crible.reading.flows.verdicts import known_callees
 from crible.workers import run_in_workers
 
-if TYPE_CHECKING:
-    from crible.reading.flows.files import Shelf
-
 MIN_TASKS_A_WORKER = 12
 MAX_NAMESAKE_FILES = 12
 """A word in more files than this is sought only in those that also name where it is defined."""
+_TEST_RUNNERS = (
+    "pytest",
+    "unittest",
+    "org.junit",
+    "org.testng",
+    "vitest",
+    "@jest",
+    "mocha",
+    "chai",
+    "node:test",
+)
 
 
 class Cache(Protocol):
@@ -41,7 +50,6 @@ class Search:
     jobs: int
     cache: Cache | None
     hints: Mapping[str, set[int]]
-    _shelf: "Shelf | None" = None
     _followed: dict[tuple[str, str], Way] = field(default_factory=dict)
 
     def reports(self) -> list[tuple[str, Report]]:
@@ -104,12 +112,17 @@ class Search:
                 for word in sorted(present & owners.keys())
                 if owners[word] & (here if word in EVERYDAY else anywhere)
             ]
-            if words:
+            if words and not self._is_unit_test(path):
                 hints = self._hints_in([path])
                 tasks.append(
                     Task(path, tuple((word, Way()) for word in words), hints, at_sinks=True)
                 )
         return tasks
+
+    def _is_unit_test(self, path: str) -> bool:
+        """Nothing from outside reaches a file that a test runner runs."""
+        imported = self.project.files[path].imported
+        return is_test_path(path) and any(name.startswith(_TEST_RUNNERS) for name in imported)
 
     def _next_tasks(self, reports: Iterable[Report]) -> list[Task]:
         wanted = self._newly_wanted(reports)
@@ -167,7 +180,8 @@ class Search:
         reports = {task.path: self._recall(task, level) for task in tasks}
         missing = [task for task in tasks if reports[task.path] is None]
         jobs = min(self.jobs, len(missing) // MIN_TASKS_A_WORKER)
-        for task, data in zip(missing, run_in_workers(self._perform, missing, jobs), strict=True):
+        done = run_in_workers(self._performer, missing, jobs) if missing else ()
+        for task, data in zip(missing, done, strict=True):
             reports[task.path] = Report.from_bytes(data)
             if self.cache is not None:
                 self.cache[f"flows/{level}/{task.path}"] = self._seal(task) + data
@@ -184,13 +198,13 @@ class Search:
         holds = all(self.project.ask(question) == old for question, old in report.asked.items())
         return report if holds else None
 
-    def _perform(self, task: Task) -> bytes:
-        # The analysis is imported late: a scan whose every task is cached never needs it.
-        from crible.reading.flows.files import Shelf
-        from crible.reading.flows.tasks import perform
+    @cached_property
+    def _performer(self) -> Callable[[Task], bytes]:
+        # Imported late, since a scan whose every task is cached never needs the analysis; but
+        # before workers are forked, so that they need not each import it.
+        from crible.reading.flows.tasks import Performer
 
-        self._shelf = self._shelf or Shelf(self.project, self.read)
-        return perform(self._shelf, self.family, self.models, task).to_bytes()
+        return Performer(self.project, self.read, self.family, self.models)
 
 
 def _sink_files(ways: Iterable[Way]) -> set[str]:

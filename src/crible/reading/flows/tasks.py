@@ -2,8 +2,10 @@
 
 import gc
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from functools import cached_property
 from itertools import groupby
 
 from crible.model.source import SourceFile
@@ -19,6 +21,7 @@ from crible.reading.flows.limits import (
     MAX_WANTED_ROUTE,
 )
 from crible.reading.flows.models import Models
+from crible.reading.flows.project import Project
 from crible.reading.flows.reports import Report, Sighting, Steps, Task, Way
 from crible.reading.flows.starts import is_unrelated, starting_points
 from crible.reading.syntax import anchor, parse
@@ -44,7 +47,27 @@ def _roomy_interpreter() -> Iterator[None]:
         gc.set_threshold(*thresholds)
 
 
-def perform(shelf: Shelf, family: str, models: Models, task: Task) -> Report:
+@dataclass
+class Performer:
+    """Performs tasks in any process, keeping there what it has loaded."""
+
+    project: Project
+    read: Callable[[str], str | None]
+    family: str
+    models: Models
+
+    @cached_property
+    def _shelf(self) -> Shelf:
+        return Shelf(self.project, self.read)
+
+    def __call__(self, task: Task) -> bytes:
+        return _perform(self._shelf, self.family, self.models, task).to_bytes()
+
+    def __getstate__(self) -> dict[str, object]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+
+def _perform(shelf: Shelf, family: str, models: Models, task: Task) -> Report:
     files, path = Files(shelf), task.path
     analysis, report = Analysis(files, family, models), Report(asked=files.asked)
     if family == "javascript" and _is_vendored(path, files.data(path)):
@@ -147,7 +170,7 @@ def _caveat(arrival: Arrival) -> str:
 
 def _is_worth_following(arrival: Arrival) -> bool:
     """A parameter that only remotely bears on a sink would lead to most of a project's code."""
-    if arrival.mark is None:
+    if arrival.mark is None or arrival.is_minor:
         return False
     origin, route, _ = arrival.mark
     if origin.label == THIS:

@@ -36,14 +36,14 @@ from crible.reading.flows.analysis.variables import (
     write_name,
 )
 from crible.reading.flows.form import THIS, Node
-from crible.reading.flows.limits import MAX_STEPS, OverBudget
+from crible.reading.flows.limits import OverBudget
 
 
 def evaluate(frame: Frame, node: Node) -> Value:
     budget = frame.run.budget
     budget.steps += 1
     if budget.steps > budget.limit:
-        raise OverBudget(f"over {MAX_STEPS:,} steps")
+        raise OverBudget(f"over {budget.limit:,} steps")
     return _EVALUATORS[type(node)](frame, node)
 
 

@@ -15,10 +15,13 @@ from crible.reading.flows.files import Files
 from crible.reading.flows.form import THIS, Function
 from crible.reading.flows.limits import (
     MAX_FILE_STEPS,
+    MAX_IDLE_STEPS,
     MAX_REFINEMENTS,
     MAX_STEPS,
     MAX_STORED_DEPTH,
     MAX_TARGETS,
+    MAX_VARIABLE_BYTES,
+    STEPS_A_BYTE,
     OverBudget,
 )
 from crible.reading.flows.mentions import writers_of
@@ -51,8 +54,11 @@ class Analysis:
         Each further one also looks into the calls and variables that turned out to matter.
         """
         start = self._spent
-        run, excess = self._attempt(path, pieces, focus, MAX_STEPS)
-        for _ in range(MAX_REFINEMENTS if self._spent < MAX_FILE_STEPS else 0):
+        is_thrifty = start > MAX_FILE_STEPS + STEPS_A_BYTE * len(self.files.data(path))
+        run, excess = self._attempt(
+            path, pieces, focus, MAX_IDLE_STEPS if is_thrifty else MAX_STEPS
+        )
+        for _ in range(0 if is_thrifty else MAX_REFINEMENTS):
             if run.is_sliced and is_at_stake(run):
                 focus = focus._replace(is_screening=False)
                 run, excess = self._attempt(path, pieces, focus, MAX_STEPS)
@@ -137,6 +143,9 @@ class Analysis:
     def _initial(self, path: str, owner: str, name: str) -> Value:
         outline = self.files.outline(path)
         numbers = (outline.classes[owner].members if owner else outline.names).get(name, [])
+        pieces = [outline.pieces[number] for number in numbers]
+        if any(one.role == "script" and one.end - one.start > MAX_VARIABLE_BYTES for one in pieces):
+            return Value(unknown(name))
         groups = [[number] for number in numbers] if owner else [numbers]
         frames = [self._top(self._run(), path, group, False) for group in groups if group]
         values = [value for frame in frames for value in _bound(frame, name)]
