@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import groupby
 
 from crible.model.source import SourceFile
-from crible.reading.flows.analysis.frames import Arrival, Run
+from crible.reading.flows.analysis.frames import Arrival, Focus, Run
 from crible.reading.flows.analysis.marks import ASSUMED, UNFOLLOWED, Kind, Trail
 from crible.reading.flows.analysis.runs import Analysis
 from crible.reading.flows.files import Files, Shelf
@@ -19,6 +19,7 @@ from crible.reading.flows.limits import (
     MAX_MINOR_DEPTH,
     MAX_UNFOLLOWED_FLAWS,
     MAX_WANTED_ROUTE,
+    OverBudget,
 )
 from crible.reading.flows.models import Models
 from crible.reading.flows.project import Project
@@ -77,15 +78,10 @@ def _perform(shelf: Shelf, family: str, models: Models, task: Task) -> Report:
         return report
     with _roomy_interpreter():
         for pieces, focus in starting_points(files, models, task, report):
-            if not task.at_sinks and is_unrelated(analysis.symbols, path, pieces[0], focus):
-                continue
-            run, excess = analysis.explore(path, pieces, focus)
-            arrivals, is_blurred = _credible(run)
-            excess = excess or ("too many calls" if is_blurred else "")
-            for arrival in arrivals:
-                _note_arrival(report, arrival, focus.is_provisional)
-            report.called |= _called_from_outside(run)
-            report.dead |= _dead_sinks(run, models)
+            try:
+                excess = _explore(analysis, task, pieces, focus, report)
+            except OverBudget as error:
+                excess = str(error)
             if excess:
                 line = files.outline(path).pieces[pieces[0]].row + 1
                 report.gaps.append(
@@ -93,6 +89,21 @@ def _perform(shelf: Shelf, family: str, models: Models, task: Task) -> Report:
                 )
     _locate(report, shelf, ("flaw", "lead") if task.at_sinks or task.uncalled else ("flaw",))
     return report
+
+
+def _explore(
+    analysis: Analysis, task: Task, pieces: list[int], focus: Focus, report: Report
+) -> str:
+    """Analyse one starting point into the report. The text says how it went over the budget."""
+    if not task.at_sinks and is_unrelated(analysis.symbols, task.path, pieces[0], focus):
+        return ""
+    run, excess = analysis.explore(task.path, pieces, focus)
+    arrivals, is_blurred = _credible(run)
+    for arrival in arrivals:
+        _note_arrival(report, arrival, focus.is_provisional)
+    report.called |= _called_from_outside(run)
+    report.dead |= _dead_sinks(run, analysis.models)
+    return excess or ("too many calls" if is_blurred else "")
 
 
 def _is_vendored(path: str, data: bytes) -> bool:

@@ -36,7 +36,10 @@ def next_demands(run: Run) -> tuple[set[Hashable], int]:
     if run.has_source or is_at_stake(run):
         origins = {one.mark.origin for one in run.arrivals if one.mark and _matters(run, one)}
         guards = {function for function, given in run.skipped.items() if given & origins}
-        return run.demanded | run.callees | guards, MAX_IDLE_STEPS * (3 if run.has_source else 1)
+        return (
+            run.demanded | run.callees | guards,
+            MAX_TRACING_STEPS if run.has_source else MAX_IDLE_STEPS,
+        )
     sources = {key for key in run.demanded if _may_give_source(run, key)}
     return run.callees | sources, MAX_IDLE_STEPS // (3 if run.focus.toward else 1)
 

@@ -44,7 +44,7 @@ class Analysis:
         self._written_by: dict[tuple[str, int], tuple[Run, list[Frame]]] = {}
         self._writers: dict[Variable, list[int]] = {}
         self._depth = 0
-        self._budget = Budget(0)
+        self._budget = Budget(MAX_STEPS)
         self._spent = 0
 
     def explore(self, path: str, pieces: Sequence[int], focus: Focus) -> tuple[Run, str]:
@@ -92,6 +92,7 @@ class Analysis:
             return run, "its syntax is not understood"
         finally:
             self._spent += self._budget.steps
+            self._budget = Budget(MAX_STEPS)  # For what is looked up between runs.
         return run, ""
 
     def _run(self, focus: Focus | None = None) -> Run:
