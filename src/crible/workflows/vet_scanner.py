@@ -30,6 +30,7 @@ def scanning(root: Path, size: int, scratch: Path) -> Iterator[Callable[[], Evid
         yield lambda: _scan(root)
         return
     output = scratch / "scan.json"
+    # crible: ignore[PY-001] the folder is an argument of our own program, with no shell
     child = subprocess.Popen(
         [sys.executable, "-P", "-c", f"import {__name__} as s; s.main()", root, output],
         stdin=subprocess.DEVNULL,

@@ -233,11 +233,8 @@ class Function:
         return self._code
 
 
-Node = (
-    Const | Name | Import | Super | Member | Index | Call | Spread | Concat | Operation | Not
-    | Logic | Compare | Choice | ListOf | MapOf | Gather | Element | Carry | Undecided | Typed
-    | Assign | Block | Loop | Switch | Try | Return | Jump | Function
-)  # fmt: skip
+Node = tuple[object, ...] | Function
+"""Any of the above. As a union of recursive tuples, it would take mypy minutes to check."""
 
 NOTHING = Const(None)
 
