@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from crible.reading.flows.analysis.binding import SPREAD
 from crible.reading.flows.analysis.containers import any_key, any_value, unwrapped
 from crible.reading.flows.analysis.entry_points import is_converted
 from crible.reading.flows.analysis.frames import Frame, Unreachable
 from crible.reading.flows.analysis.guards import quantified
 from crible.reading.flows.analysis.invocation import (
-    SPREAD,
     enter,
     invoke_all,
     is_worth_running,

@@ -3,16 +3,11 @@
 from collections.abc import Sequence
 
 from crible.reading.flows import form
+from crible.reading.flows.analysis.binding import SPREAD
 from crible.reading.flows.analysis.callbacks import closures_in, leads_to_sink
 from crible.reading.flows.analysis.containers import any_value, element, unwrapped
 from crible.reading.flows.analysis.frames import Frame
-from crible.reading.flows.analysis.invocation import (
-    SPREAD,
-    Outcome,
-    frame_for,
-    invoke_all,
-    left_out,
-)
+from crible.reading.flows.analysis.invocation import Outcome, frame_for, invoke_all, left_out
 from crible.reading.flows.analysis.libraries import call_library
 from crible.reading.flows.analysis.marks import (
     NO_MARKS,
@@ -269,7 +264,7 @@ def _call_project(call: Call, closures: Sequence[Closure], receiver: Value | Non
     marks = left_out(frame, closures, inputs)
     waiting = left_out(frame, closures, ())
     for value in inputs:  # It may fill them.
-        if value.shape in _FILLABLE and waiting:
+        if waiting and (value.shape in _FILLABLE or (value.classes and value.fields)):
             frame.replace(value, _touched(value, waiting))
     function = closures[0].function
     if not marks and function.id not in frame.run.stack:
@@ -282,7 +277,8 @@ def _touched(value: Value, marks: Marks) -> Value:
         key: one if one.definitions else one.but(marks=united(one.marks, marks), options=())
         for key, one in value.fields.items()
     }
-    return value.but(marks=united(value.marks, marks), fields=fields)
+    is_partial = value.classes and value.shape != "exact"  # Its other fields are looked up.
+    return value.but(marks=value.marks if is_partial else united(value.marks, marks), fields=fields)
 
 
 def _overloads(call: Call, closures: Sequence[Closure]) -> Sequence[Closure]:

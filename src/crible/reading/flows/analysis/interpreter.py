@@ -6,11 +6,11 @@ from typing import Any
 
 from crible.reading.flows import form
 from crible.reading.flows.analysis import containers, control, guards
+from crible.reading.flows.analysis.binding import noted
 from crible.reading.flows.analysis.callbacks import hand_over
 from crible.reading.flows.analysis.calls import evaluate_call
 from crible.reading.flows.analysis.folding import fold_operator
 from crible.reading.flows.analysis.frames import Frame, Unreachable
-from crible.reading.flows.analysis.invocation import noted
 from crible.reading.flows.analysis.marks import NO_MARKS, unknown
 from crible.reading.flows.analysis.selectors import Call
 from crible.reading.flows.analysis.sinks import check_sinks

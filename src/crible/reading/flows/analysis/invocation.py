@@ -5,6 +5,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from crible.reading.flows import form
+from crible.reading.flows.analysis.binding import Slot, bind, noted, own_receiver
 from crible.reading.flows.analysis.entry_points import (
     decorator_calls,
     is_fixed_route,
@@ -14,7 +15,6 @@ from crible.reading.flows.analysis.entry_points import (
 from crible.reading.flows.analysis.frames import Frame, Run, State, Unreachable, merge
 from crible.reading.flows.analysis.marks import (
     NO_FACTS,
-    NO_MARKS,
     OPAQUE,
     UNFOLLOWED,
     Facts,
@@ -25,15 +25,13 @@ from crible.reading.flows.analysis.marks import (
     pending,
     strongest,
     united,
-    with_step,
     with_traits,
 )
 from crible.reading.flows.analysis.sinks import arrive_by_summary
 from crible.reading.flows.analysis.slices import sliced
 from crible.reading.flows.analysis.truth import implications, truth
-from crible.reading.flows.analysis.types import instance, named, typed
+from crible.reading.flows.analysis.types import named, typed
 from crible.reading.flows.analysis.values import (
-    OTHERS,
     Class,
     Closure,
     Value,
@@ -42,18 +40,11 @@ from crible.reading.flows.analysis.values import (
     held_by,
     join,
     join_all,
-    list_of,
     outline_of,
-    plain,
     under,
 )
-from crible.reading.flows.form import THIS, Function, Parameter, Site
+from crible.reading.flows.form import THIS, Function, Site
 from crible.reading.flows.limits import MAX_CALL_DEPTH, SMALL_FUNCTION_BYTES
-
-SPREAD = "**"
-"""The keyword that carries arguments whose positions or names are not known."""
-Slot = int | str
-"""An argument's position or keyword, or `THIS`."""
 
 
 class Outcome(NamedTuple):
@@ -110,7 +101,7 @@ def _pass_over(caller: Frame, closure: Closure, given: Mapping[Slot, Value]) -> 
         run.given_requests.add(function.id)
     if reaches := run.focus.reaches.get(function.id):
         frame = frame_for(caller, closure)
-        _bind(frame, function, given)
+        bind(frame, function, given)
         for reach, steps in reaches:
             if value := frame.state.variables.get(reach[1]):
                 arrive_by_summary(frame, value, reach, steps)
@@ -164,13 +155,6 @@ def _either_outcome(first: Outcome, second: Outcome) -> Outcome:
     return Outcome(join(first.value, second.value), changed, either(first.facts, second.facts))
 
 
-def noted(value: Value, path: str, line: int, note: str) -> Value:
-    """The value, with a step added to its trails. Objects are left alone, to keep their aliases."""
-    if value.fields is not None or not any(value.marks.values()):
-        return value
-    return value.but(marks=with_step(value.marks, path, line, note))
-
-
 def _summary(caller: Frame, closure: Closure, given: Mapping[Slot, Value]) -> Outcome | None:
     if closure.scope or any(one.definitions for slot, one in given.items() if slot != THIS):
         return invoke(caller, closure, given)  # It may read variables that have changed since.
@@ -199,7 +183,7 @@ def frame_for(caller: Frame, closure: Closure) -> Frame:
 def invoke(caller: Frame, closure: Closure, given: Mapping[Slot, Value]) -> Outcome | None:
     """Run a function on these arguments. None if it never returns."""
     frame = frame_for(caller, closure)
-    slots = _bind(frame, closure.function, given)
+    slots = bind(frame, closure.function, given)
     entered = {slot: frame.state.variables[name] for slot, name in slots.items()}
     frame.state.variables |= {f"#{slot}": value for slot, value in entered.items()}
     if not execute(frame, closure.function):
@@ -223,19 +207,11 @@ def enter(caller: Frame, closure: Closure, supplied: Mapping[int, Value] | None 
         value = typed(frame, value, parameter.types, enforced=True) if value else values[position]
         frame.state.variables[parameter.name] = named(frame, value, parameter.name)
     if function.binds:
-        frame.state.variables[THIS] = closure.receiver or _own_receiver(frame, function)
+        frame.state.variables[THIS] = closure.receiver or own_receiver(frame, function)
     frame.return_sinks = return_sinks(frame, decorators)
     frame.run.has_fixed_route = is_fixed_route(decorators)
     execute(frame, function)
     return frame
-
-
-def _own_receiver(frame: Frame, function: Function) -> Value:
-    if frame.owner is None:
-        return plain()
-    if function.binds == "class":
-        return Value(NO_MARKS, definitions=(frame.owner,))
-    return instance(frame.run.symbols, frame.owner)
 
 
 def execute(frame: Frame, function: Function) -> bool:
@@ -290,44 +266,3 @@ def result_of(frame: Frame) -> Value:
     ]
     yes, no = (reduce(either, facts) if facts else NO_FACTS for facts in sides)
     return value.but(implies=(yes, no)) if yes or no or value.implies else value
-
-
-def _bind(frame: Frame, function: Function, given: Mapping[Slot, Value]) -> dict[Slot, str]:
-    """Set the parameters, and say which one each argument went to."""
-    variables = frame.state.variables
-    if function.binds:
-        variables[THIS] = given.get(THIS) or _own_receiver(frame, function)
-    unused = {slot: value for slot, value in given.items() if slot != THIS}
-    bound: dict[Slot, str] = {THIS: THIS} if THIS in given and function.binds else {}
-    is_java = frame.run.symbols.family == "java"
-    for position, parameter in enumerate(function.code.parameters):
-        slot = position if position in unused else parameter.name
-        if parameter.gathers:
-            value = _gathered(parameter, unused)
-        elif slot in unused:
-            value, bound[slot] = unused.pop(slot), parameter.name
-        else:
-            value = _default(frame, parameter, unused.get(SPREAD))
-        value = named(frame, typed(frame, value, parameter.types, is_java), parameter.name)
-        note = f"passed to {function.name or 'a function'}"
-        note += "" if parameter.name.startswith("#") else f" as {parameter.name}"
-        variables[parameter.name] = noted(value, frame.path, function.site[2], note)
-    return bound
-
-
-def _default(frame: Frame, parameter: Parameter, spread: Value | None) -> Value:
-    value = frame.run.evaluate(frame, parameter.default) if parameter.default else constant(None)
-    if spread is None:
-        return value
-    return join(spread, value) if parameter.default else spread
-
-
-def _gathered(parameter: Parameter, unused: dict[Slot, Value]) -> Value:
-    spread = unused.get(SPREAD)
-    if parameter.gathers == "**":
-        fields: dict[Hashable, Value] = {
-            OTHERS if slot == SPREAD else slot: value for slot, value in unused.items()
-        }
-        return Value(NO_MARKS, "map").with_fields(fields)
-    rest = [unused.pop(slot) for slot in list(unused) if isinstance(slot, int)]
-    return bag_of(join_all([*rest, spread])) if spread else list_of(rest)

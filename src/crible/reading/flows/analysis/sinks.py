@@ -49,6 +49,8 @@ def check_sinks(call: Call, sinks: Iterable[Sink]) -> None:
                 for weakness in run.models.weaknesses[sink.weakness]:
                     _record(call, weakness, None, NO_MARKS, "flaw")
         elif values := [value for value in map(call.select, sink.argument) if value]:
+            if sink.weakness == "path":  # A buffer, where a name could stand, is read as a file.
+                values = [plain() if one.shape == "builder" else one for one in values]
             marks = _exposed(values, sink.shape)
             if applies:
                 run.demanded |= pending_in(_unsafe(call.frame, sink.weakness, held_by(values)))

@@ -78,3 +78,26 @@ def command_lists():
     subprocess.run(words)  # flaw: CWE-78
     subprocess.run(["echo", request.args["v"]])  # safe: CWE-78
     subprocess.run(f"echo {request.args['v']}", shell=True)  # flaw: CWE-78
+
+
+def buffers():
+    import pandas
+
+    pandas.read_csv(io.StringIO(request.data.decode()))  # safe: CWE-22
+    pandas.read_csv(request.data.decode())  # flaw: CWE-22
+
+
+class Pair:
+    def __init__(self):
+        self.left = self.right = "1"
+
+    def swap(self):
+        self.left, self.right = self.right, self.left
+
+
+def changed_by_a_method():
+    pair = Pair()
+    pair.left, pair.right = "2", request.args["v"]
+    pair.swap()
+    eval(pair.left)  # flaw: CWE-94
+    eval(pair.right)  # safe: CWE-94
