@@ -20,6 +20,7 @@ BENCHMARKS = (
     "patterns.py {django}",
     "dependencies.py peer {osv-scanner} {samples}",
     "dependencies.py growth {samples}",
+    "flows.py --python {django} --java {java} --semgrep {semgrep} --rules {semgrep-rules} --growth",
     "flow_accuracy.py",
     "ledger.py",
     "mcp_server.py",

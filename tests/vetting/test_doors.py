@@ -103,6 +103,7 @@ def test_targets_are_understood_as_people_write_them(written, target):
 
 def test_an_assistant_gets_the_verdict(thief):
     with connected() as assistant:
+        assert "run" in assistant.refusal("vet_dependency", target=str(thief), run=True)
         answer = assistant.call("vet_dependency", target=str(thief))
     assert (answer["verdict"], answer["checks"][0]["id"]) == ("reject", "credential-theft")
 

@@ -1,4 +1,4 @@
-"""The tool that vets a dependency. Over HTTP it reads nothing on the server's disk."""
+"""The tool that vets a dependency. It never runs it, and over HTTP reads no local file."""
 
 from typing import Annotated, Any
 
@@ -17,17 +17,15 @@ _TARGET = (
     "OWNER/REPO[@REF] on GitHub. A local server also takes a folder, an archive or mcp:FILE."
 )
 _FROM = "The version in use now, to be told what the upgrade changes."
-_RUN = "Also install and import it in a sandbox with no network, to see what it really does."
 
 
-@tool("Vet a dependency", open_world=True, local_arguments=("run",))
+@tool("Vet a dependency", open_world=True)
 def vet_dependency(
     call: Call,
     target: Annotated[str, Field(max_length=MAX_TARGET_CHARS, description=_TARGET)],
     from_version: Annotated[
         str | None, Field(max_length=MAX_VERSION_CHARS, description=_FROM)
     ] = None,
-    run: Annotated[bool, Field(description=_RUN)] = False,
     offset: Offset = 0,
 ) -> dict[str, Any]:
     """Call this before adding or upgrading any dependency. It checks that the name exists and is no
@@ -41,7 +39,7 @@ def vet_dependency(
     from crible.workflows.vet import VetOptions, vet
 
     parsed = parse_target(target, local=call.local, github_url=call.settings.github_url)
-    options = VetOptions(previous=from_version or None, run=run and call.local)
+    options = VetOptions(previous=from_version or None)
     vetting = vet(parsed, call.settings, options)
     whole = vetting.to_json()
     checks = sorted(whole["checks"], key=lambda check: OUTCOMES.index(check["outcome"]))
