@@ -198,3 +198,10 @@ def test_a_projects_rule_that_does_not_load_blocks(crible, write, pack):
     found = scan(crible)
     assert found["exit"] == 2
     assert "does not load" in found["gaps"][0]["reason"]
+
+
+def test_settings_shape_their_own_project_and_no_other(crible, write, monkeypatch):
+    files = dict.fromkeys(("ours/src/a.py", "ours/src/old/a.py", "theirs/src/old/a.py"), UNVERIFIED)
+    monkeypatch.chdir(write(files | {"ours/crible.toml": 'exclude = ["/src/old"]'}) / "ours")
+    assert places(scan(crible, "src")) == [("a.py", 3)]
+    assert places(scan(crible, "../theirs")) == [("src/old/a.py", 3)]

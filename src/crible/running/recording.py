@@ -55,7 +55,6 @@ class Recording:
         command = [*strace_command(self._origin, self._spool.path), *arguments]
         if box:
             command = [*Watchdog.backstop(box), *command]
-        # crible: ignore[PY-001] a target gets here only with --run, which no MCP tool has
         self._tracer = subprocess.Popen(command, **popen)
         self.stdin: IO[bytes] | None = self._tracer.stdin
         self.stdout: IO[bytes] | None = self._tracer.stdout

@@ -13,7 +13,7 @@ from crible.model.result import Result
 from crible.reading.ignore_comments import IgnoreComment, apply_ignore_comments, reasonless
 from crible.reading.tree import Tree, located, scanned_root
 from crible.settings import Settings
-from crible.settings.loading import repository_top
+from crible.settings.loading import project_file, repository_top
 from crible.workflows.examination import Examination, examine
 from crible.workflows.scan_options import Policy, ScanOptions, read_policy
 
@@ -30,7 +30,7 @@ def scan(
 ) -> Result:
     started = time.monotonic()
     options = replace(options, advisories=tuple(map(located, options.advisories)))
-    tree = Tree.holding(paths, None if options.hostile else repository_top(scanned_root(paths)))
+    tree = Tree.holding(paths, None if options.hostile else _project_top(scanned_root(paths)))
     if options.since is None:
         policy = read_policy(tree.top, tree.prefix, settings, options)
         examined = examine(tree, policy, settings, options, progress, tree.root)
@@ -39,6 +39,14 @@ def scan(
         result = _scan_branch(tree, options.since, settings, options, progress)
     result.stats["seconds"] = round(time.monotonic() - started, 2)
     return result
+
+
+def _project_top(root: Path) -> Path | None:
+    """Outside a repository, a settings file in the working folder marks the project."""
+    if top := repository_top(root):
+        return top
+    here = Path.cwd().resolve()
+    return here if root.is_relative_to(here) and project_file(here, here) else None
 
 
 def _scan_branch(

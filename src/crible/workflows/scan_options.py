@@ -42,11 +42,9 @@ class Policy:
 
 
 def read_policy(top: Path, prefix: str, fallback: Settings, options: ScanOptions) -> Policy:
-    """The nearest settings file decides, and where there is none, `fallback`."""
-    folder, stated = top / prefix, fallback
-    if options.hostile:
-        stated = Settings(fail_on=fallback.fail_on)
-    elif found := project_file(folder, top):
+    """The nearest settings file decides. Another project's, in `fallback`, hides nothing here."""
+    folder, stated = top / prefix, Settings(fail_on=fallback.fail_on)
+    if not options.hostile and (found := project_file(folder, top)):
         folder, stated = found[0].parent, Settings(**found[2])
     rules, disabled = _rules(folder, stated, options)
     return Policy(

@@ -81,6 +81,7 @@ def _read(path: Path) -> str:
         raise NotFound(f"{path}: no such file")
     if path.stat().st_size > MAX_SETTINGS_BYTES:
         raise InvalidInput(f"{path} is over {MAX_SETTINGS_BYTES // 1024**2} MB")
+    # crible: ignore[PY-007] on stdio, the caller may name any local path
     return decode(path.read_bytes())
 
 
