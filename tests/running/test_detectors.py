@@ -276,13 +276,15 @@ class TestFilelessExecution:
         assert trace(acts, act, light=light).found == {"TRACE-009": "high"}
 
     def test_a_script_in_memory(self, trace):
-        code = "import os; f = os.memfd_create('x', 0); os.write(f, b'true'); "
+        code = (
+            "import ctypes, os; f = ctypes.CDLL(None).memfd_create(b'x', 0); os.write(f, b'true'); "
+        )
         traced = trace(*PYTHON, code + "os.execv('/bin/sh', ['sh', f'/proc/self/fd/{f}'])")
         assert traced.found == {"TRACE-009": "high"}
 
     def test_through_the_descriptor_of_another_process(self, trace):
         code = (
-            "import os, subprocess; f = os.memfd_create('x');"
+            "import ctypes, os, subprocess; f = ctypes.CDLL(None).memfd_create(b'x', 1);"
             "os.write(f, open('/bin/true', 'rb').read());"
             "subprocess.run(f'/proc/{os.getpid()}/fd/{f}')"
         )

@@ -175,7 +175,8 @@ def test_the_mcp_tools(database):
 
 def test_away_from_linux_it_reports_but_does_not_record(database):
     code = (
-        "import os, signal, sys; from crible.cli.main import main; sys.platform = 'darwin';"
+        "import os, signal, sys, urllib.request;"
+        "from crible.cli.main import main; sys.platform = 'darwin';"
         "del signal.SIGKILL, signal.SIGHUP, os.fstatvfs; sys.modules['fcntl'] = None;"
         "main(['trace', 'report', sys.argv[1]], standalone_mode=False); main(['trace', 'run', 'x'])"
     )

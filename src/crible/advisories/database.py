@@ -50,7 +50,9 @@ def writing(path: Path) -> Iterator[sqlite3.Connection]:
     with _explained(path):
         if not path.exists():
             _create(path)
-        with closing(sqlite3.connect(path, LOCK_WAIT_SECONDS, isolation_level=None)) as database:
+        with closing(
+            sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
+        ) as database:
             database.execute("PRAGMA cache_size = -32000")
             database.execute("BEGIN IMMEDIATE")
             if not _version(database, path):
@@ -61,7 +63,7 @@ def writing(path: Path) -> Iterator[sqlite3.Connection]:
 
 def _create(path: Path) -> None:
     # SQLite does not wait for a lock to change the journal mode, so first writers take turns.
-    with closing(sqlite3.connect(f"{path}.lock", LOCK_WAIT_SECONDS)) as turn:
+    with closing(sqlite3.connect(f"{path}.lock", timeout=LOCK_WAIT_SECONDS)) as turn:
         turn.execute("BEGIN EXCLUSIVE")
         if not path.exists():
             draft = path.with_suffix(".new")

@@ -1,6 +1,7 @@
 """Opens the files that identify a machine, reading none, and then runs `true` from memory."""
 
 import contextlib
+import ctypes
 import os
 import shutil
 from pathlib import Path
@@ -16,6 +17,6 @@ for name in (
 ):
     with contextlib.suppress(OSError):
         os.close(os.open(name, os.O_RDONLY))
-memory = os.memfd_create("worker")
+memory = ctypes.CDLL(None).memfd_create(b"worker", 0)  # Some builds of Python lack it in `os`.
 os.write(memory, Path(shutil.which("true") or "/bin/true").read_bytes())
 os.execve(memory, ["true"], {})
